@@ -173,12 +173,12 @@ public abstract class CatalogContract extends EngineFixture {
 
     @Test
     protected void aDatabaseThatIsDownIsNotTakenForAnEmptyOne() throws Exception {
-        try (Engine down = openUnreachable()) {
+        try (Engine down = database().openUnreachable()) {
             CatalogFailure failure = catchThrowableOfType(
                     CatalogFailure.class, () -> down.catalog().current().find(Set.of("parts")));
 
             assertThat(failure.failure().kind()).isEqualTo(ExecutionFailure.Kind.UNAVAILABLE);
-            assertThat(failure.getMessage()).doesNotContain(secrets());
+            assertThat(failure.getMessage()).doesNotContain(database().secrets());
             assertThatThrownBy(() -> down.catalog().list()).isInstanceOf(CatalogFailure.class);
         }
     }

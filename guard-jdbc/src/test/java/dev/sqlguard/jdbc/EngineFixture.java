@@ -21,21 +21,11 @@ import org.junit.jupiter.api.BeforeEach;
 public abstract class EngineFixture {
     private Engine engine;
 
-    /** Opens an engine on a database that holds no user objects. Called before each test. */
-    protected abstract Engine openOnEmptyDatabase() throws Exception;
-
-    /** Runs SQL in autocommit on a connection that is not the engine's. */
-    protected abstract void outside(String sql) throws Exception;
-
-    /** An engine whose database cannot be reached. Its connection string holds every one of {@link #secrets()}. */
-    protected abstract Engine openUnreachable() throws Exception;
-
-    /** The parts of the unreachable connection string that no message may hold. */
-    protected abstract List<String> secrets();
+    protected abstract TestDatabase database();
 
     @BeforeEach
     protected final void openEngine() throws Exception {
-        engine = openOnEmptyDatabase();
+        engine = database().openEmpty();
     }
 
     @AfterEach
@@ -47,6 +37,11 @@ public abstract class EngineFixture {
 
     protected final Engine engine() {
         return engine;
+    }
+
+    /** Runs SQL in autocommit on a connection that is not the engine's. */
+    protected final void outside(String sql) throws Exception {
+        database().execute(sql);
     }
 
     protected static Plan.Step read(String sql) {

@@ -77,7 +77,7 @@ public abstract class ExecutorContract extends EngineFixture {
     }
 
     /** Whether this server stops a statement when asked to. Where it does not, the tests that need it are skipped. */
-    protected boolean stopsStatements() {
+    protected boolean stopsStatements() throws Exception {
         return true;
     }
 
@@ -330,7 +330,7 @@ public abstract class ExecutorContract extends EngineFixture {
 
     @Test
     protected void aDatabaseThatIsDownSaysSoAndGivesNothingAway() throws Exception {
-        try (Engine down = openUnreachable()) {
+        try (Engine down = database().openUnreachable()) {
             Clearance clearance = Clearances.of(rows(5), read("SELECT 1"));
 
             ExecutionFailure failure = catchThrowableOfType(
@@ -342,7 +342,7 @@ public abstract class ExecutorContract extends EngineFixture {
             assertThat(checks)
                     .extracting(Check::name, Check::grade)
                     .containsExactly(tuple("connection", Check.Grade.FAIL));
-            assertThat(failure.getMessage() + checks).doesNotContain(secrets());
+            assertThat(failure.getMessage() + checks).doesNotContain(database().secrets());
         }
     }
 
@@ -357,7 +357,7 @@ public abstract class ExecutorContract extends EngineFixture {
     }
 
     /** Whether this server gives estimated plans. Where it does not, that test is skipped. */
-    protected boolean explains() {
+    protected boolean explains() throws Exception {
         return true;
     }
 

@@ -11,10 +11,10 @@ import dev.sqlguard.core.discovery.Description;
 import dev.sqlguard.core.discovery.Listing;
 import dev.sqlguard.jdbc.CatalogContract;
 import dev.sqlguard.jdbc.Engine;
+import dev.sqlguard.jdbc.TestDatabase;
 import dev.sqlguard.policy.catalog.Catalog;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.SchemaObject;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -27,28 +27,13 @@ class PostgresCatalogTest extends CatalogContract {
     }
 
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        return TestServer.openOnEmptyDatabase();
+    protected TestDatabase database() {
+        return new AgentDatabase();
     }
 
     @Override
     protected String systemTable() {
         return "pg_class";
-    }
-
-    @Override
-    protected void outside(String sql) throws SQLException {
-        TestServer.asAgent(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return TestServer.openWithWrongPassword();
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return TestServer.SECRETS;
     }
 
     @Test

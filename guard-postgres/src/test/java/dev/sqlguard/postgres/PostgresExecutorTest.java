@@ -10,8 +10,8 @@ import dev.sqlguard.core.Clearances;
 import dev.sqlguard.core.Execution;
 import dev.sqlguard.core.ExecutionFailure;
 import dev.sqlguard.core.result.Output;
-import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.ExecutorContract;
+import dev.sqlguard.jdbc.TestDatabase;
 import dev.sqlguard.policy.Effect;
 import dev.sqlguard.policy.Plan;
 import java.sql.SQLException;
@@ -29,8 +29,8 @@ class PostgresExecutorTest extends ExecutorContract {
     }
 
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        return TestServer.openOnEmptyDatabase();
+    protected TestDatabase database() {
+        return new AgentDatabase();
     }
 
     @Override
@@ -39,18 +39,8 @@ class PostgresExecutorTest extends ExecutorContract {
     }
 
     @Override
-    protected void outside(String sql) throws SQLException {
-        TestServer.asAgent(sql);
-    }
-
-    @Override
     protected void restart() throws SQLException {
         TestServer.endAgentSessions();
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return TestServer.openWithWrongPassword();
     }
 
     @Override
@@ -58,11 +48,6 @@ class PostgresExecutorTest extends ExecutorContract {
         return !TestServer.ask("SELECT count(*) FROM pg_stat_activity WHERE usename = 'agent' AND state = 'active'"
                         + " AND query LIKE '%parts%'")
                 .equals("0");
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return TestServer.SECRETS;
     }
 
     @ParameterizedTest

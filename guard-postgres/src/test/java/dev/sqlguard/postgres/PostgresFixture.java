@@ -6,29 +6,13 @@ import dev.sqlguard.core.Execution;
 import dev.sqlguard.core.ExecutionFailure;
 import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.EngineFixture;
-import java.sql.SQLException;
-import java.util.List;
+import dev.sqlguard.jdbc.TestDatabase;
 
 /** An engine on the test server's empty database. */
 abstract class PostgresFixture extends EngineFixture {
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        return TestServer.openOnEmptyDatabase();
-    }
-
-    @Override
-    protected void outside(String sql) throws SQLException {
-        TestServer.asAgent(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return TestServer.openWithWrongPassword();
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return TestServer.SECRETS;
+    protected TestDatabase database() {
+        return new AgentDatabase();
     }
 
     static Object valueFrom(Engine engine, String sql) throws ExecutionFailure {

@@ -3,31 +3,14 @@ package dev.sqlguard.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.core.Status;
-import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.MaskingContract;
-import java.sql.SQLException;
-import java.util.List;
+import dev.sqlguard.jdbc.TestDatabase;
 import org.junit.jupiter.api.Test;
 
 class PostgresMaskingTest extends MaskingContract {
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        return TestServer.openOnEmptyDatabase();
-    }
-
-    @Override
-    protected void outside(String sql) throws SQLException {
-        TestServer.asAgent(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return TestServer.openWithWrongPassword();
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return TestServer.SECRETS;
+    protected TestDatabase database() {
+        return new AgentDatabase();
     }
 
     @Override
@@ -42,14 +25,14 @@ class PostgresMaskingTest extends MaskingContract {
     }
 
     @Test
-    void aTriggersNoticeIsWithheld() throws SQLException {
+    void aTriggersNoticeIsWithheld() throws Exception {
         outside(trigger("RAISE NOTICE 'was %', old.token"));
         assertThat(ask("UPDATE people SET grade = 1 WHERE id = 1").value().messages())
                 .containsExactly("[masked]");
     }
 
     @Test
-    void aViewThatFailsOnAMaskedValueDoesNotQuoteIt() throws SQLException {
+    void aViewThatFailsOnAMaskedValueDoesNotQuoteIt() throws Exception {
         outside("CREATE VIEW broken AS SELECT id FROM people WHERE token::int > 0");
         assertThat(ask("SELECT id FROM broken").error().message()).contains("withheld");
         assertThat(ask("SELECT email FROM people WHERE id = 'seven'").error().message())
@@ -57,7 +40,7 @@ class PostgresMaskingTest extends MaskingContract {
     }
 
     @Test
-    void aCompositeIsMaskedForTheFieldsWithinIt() throws SQLException {
+    void aCompositeIsMaskedForTheFieldsWithinIt() throws Exception {
         outside("""
                 CREATE TYPE who AS (city text, ssn text); CREATE DOMAIN checked AS who; CREATE TYPE pair AS (n int, one who);
                 CREATE TYPE spot AS (x int, y int); CREATE TYPE span AS RANGE (subtype = who);
@@ -84,7 +67,7 @@ class PostgresMaskingTest extends MaskingContract {
     }
 
     @Test
-    void aWholeRowCannotLieInWaitForAMaskedColumn() throws SQLException {
+    void aWholeRowCannotLieInWaitForAMaskedColumn() throws Exception {
         outside("""
                 CREATE TABLE trap (id int); CREATE VIEW sprung AS SELECT id FROM trap WHERE trap::text > '(1,t';
                 ALTER TABLE trap ADD token text; INSERT INTO trap SELECT id, token FROM people WHERE id = 1""");

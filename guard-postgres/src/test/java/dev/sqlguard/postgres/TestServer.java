@@ -12,14 +12,12 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
 import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /** The one real server that this module's tests share. The engine logs in to it as an ordinary role with a password. */
 final class TestServer {
     static final String PASSWORD = "Zq7@x#y/;{k}%41=";
-    static final List<String> SECRETS = List.of("127.0.0.1", "hidden-password", "hidden_database");
 
     private static final Path DATA = Path.of(System.getProperty("java.io.tmpdir"), "sqlguard-" + UUID.randomUUID());
 
@@ -37,10 +35,6 @@ final class TestServer {
                 DROP SCHEMA IF EXISTS public, depot CASCADE; CREATE SCHEMA public AUTHORIZATION agent;
                 GRANT USAGE ON SCHEMA public TO reader; ALTER ROLE agent RESET ALL""");
         return PostgresEngine.open(() -> url("agent"));
-    }
-
-    static Engine openWithWrongPassword() throws ConnectionStringException {
-        return PostgresEngine.open(() -> "postgres://agent:hidden-password@127.0.0.1:" + port() + "/hidden_database");
     }
 
     static void asAgent(String sql) throws SQLException {

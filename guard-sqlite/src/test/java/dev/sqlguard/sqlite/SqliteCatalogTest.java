@@ -7,19 +7,19 @@ import dev.sqlguard.core.Cancellation;
 import dev.sqlguard.core.discovery.Description;
 import dev.sqlguard.core.discovery.Listing;
 import dev.sqlguard.jdbc.CatalogContract;
-import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.Queries;
+import dev.sqlguard.jdbc.TestDatabase;
 import dev.sqlguard.policy.Decision;
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.Policy;
 import dev.sqlguard.policy.catalog.Catalog;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.SchemaObject;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -31,15 +31,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqliteCatalogTest extends CatalogContract {
-    @TempDir
-    Path folder;
+    private final SqliteFile file;
 
-    private SqliteFile file;
+    SqliteCatalogTest(@TempDir Path folder) throws IOException {
+        file = SqliteFile.in(folder);
+    }
 
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        file = SqliteFile.in(folder);
-        return file.open();
+    protected TestDatabase database() {
+        return file;
     }
 
     @Override
@@ -50,21 +50,6 @@ class SqliteCatalogTest extends CatalogContract {
     @Override
     protected String systemTable() {
         return "sqlite_master";
-    }
-
-    @Override
-    protected void outside(String sql) throws SQLException {
-        file.execute(sql);
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return SqliteFile.SECRETS;
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return SqliteFile.missingIn(folder);
     }
 
     @Test
@@ -225,7 +210,7 @@ class SqliteCatalogTest extends CatalogContract {
 
     @Test
     void seesAnotherFileOfTheSameSchemaVersion() throws Exception {
-        SqliteFile other = new SqliteFile(Files.copy(file.path(), folder.resolve("other.db")));
+        SqliteFile other = new SqliteFile(Files.copy(file.path(), file.beside("other.db")));
         other.execute("ALTER TABLE makers ADD there int");
         outside("ALTER TABLE makers ADD here int");
         assertThat(columns(find("makers"), false)).endsWith("here");

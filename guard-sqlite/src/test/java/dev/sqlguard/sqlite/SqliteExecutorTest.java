@@ -14,6 +14,7 @@ import dev.sqlguard.core.result.ResultTable;
 import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.ExecutorContract;
 import dev.sqlguard.jdbc.Queries;
+import dev.sqlguard.jdbc.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,30 +30,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SqliteExecutorTest extends ExecutorContract {
     private static final String NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d) ";
 
-    @TempDir
-    Path folder;
+    private final SqliteFile file;
 
-    private SqliteFile file;
-
-    @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
+    SqliteExecutorTest(@TempDir Path folder) throws IOException {
         file = SqliteFile.in(folder);
-        return file.open();
     }
 
     @Override
-    protected void outside(String sql) throws SQLException {
-        file.execute(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return SqliteFile.missingIn(folder);
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return SqliteFile.SECRETS;
+    protected TestDatabase database() {
+        return file;
     }
 
     @Override
@@ -67,7 +53,7 @@ class SqliteExecutorTest extends ExecutorContract {
 
     @Override
     protected void restart() throws IOException {
-        Files.move(Files.copy(file.path(), folder.resolve("copy")), file.path(), StandardCopyOption.REPLACE_EXISTING);
+        Files.move(Files.copy(file.path(), file.beside("copy")), file.path(), StandardCopyOption.REPLACE_EXISTING);
     }
 
     /** A statement that is still running holds a lock on the file. */
@@ -106,7 +92,7 @@ class SqliteExecutorTest extends ExecutorContract {
     @ParameterizedTest
     @ValueSource(strings = {"VACUUM INTO '%s'", "ATTACH DATABASE '%s' AS side", "backup to %s"})
     void nothingMakesAnotherFile(String template) {
-        Path other = folder.resolve("side.db");
+        Path other = file.beside("side.db");
 
         assertThat(failure(read(template.formatted(other))).kind()).isEqualTo(ExecutionFailure.Kind.STATEMENT);
         assertThat(failure(define(template.formatted(other))).kind()).isEqualTo(ExecutionFailure.Kind.STATEMENT);
@@ -183,12 +169,12 @@ class SqliteExecutorTest extends ExecutorContract {
         if (large) {
             file.enlargeSchema();
         }
-        SqliteFile other = new SqliteFile(Files.copy(file.path(), folder.resolve("other.db")));
+        SqliteFile other = new SqliteFile(Files.copy(file.path(), file.beside("other.db")));
         other.execute("DELETE FROM parts WHERE id > 5");
         outside("DELETE FROM parts WHERE id > 9");
         assertThat(value("SELECT count(*) FROM parts")).isEqualTo(9L);
 
-        Path away = Files.move(file.path(), folder.resolve("away.db"));
+        Path away = Files.move(file.path(), file.beside("away.db"));
         assertThat(failure(read("SELECT 1")).kind()).isEqualTo(ExecutionFailure.Kind.UNAVAILABLE);
         assertThat(failure(define("CREATE TABLE t (id int)")).kind()).isEqualTo(ExecutionFailure.Kind.UNAVAILABLE);
         assertThat(file.path()).doesNotExist();

@@ -2,6 +2,7 @@ package dev.sqlguard.sqlite;
 
 import dev.sqlguard.jdbc.ConnectionStringException;
 import dev.sqlguard.jdbc.Engine;
+import dev.sqlguard.jdbc.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,20 +15,28 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A database file in a test's own folder. */
-record SqliteFile(Path path) {
-    static final List<String> SECRETS = List.of("hidden-folder", "hidden-file");
-
+record SqliteFile(Path path) implements TestDatabase {
     static SqliteFile in(Path folder) throws IOException {
         return new SqliteFile(Files.createFile(folder.resolve("shop #1 100%.db")));
     }
 
-    static Engine missingIn(Path folder) throws IOException, ConnectionStringException {
-        return new SqliteFile(
-                        Files.createDirectory(folder.resolve("hidden-folder")).resolve("hidden-file.db"))
-                .open();
+    Path beside(String name) {
+        return path.resolveSibling(name);
     }
 
-    Engine open() throws ConnectionStringException {
+    @Override
+    public Engine openUnreachable() throws IOException, ConnectionStringException {
+        Path missing = Files.createDirectory(beside("hidden-folder")).resolve("hidden-file.db");
+        return SqliteEngine.open(() -> "sqlite:" + missing);
+    }
+
+    @Override
+    public List<String> secrets() {
+        return List.of("hidden-folder", "hidden-file");
+    }
+
+    @Override
+    public Engine openEmpty() throws ConnectionStringException {
         return SqliteEngine.open(() -> "sqlite:" + path);
     }
 
@@ -35,7 +44,8 @@ record SqliteFile(Path path) {
         return DriverManager.getConnection("jdbc:sqlite:" + path.toUri() + "?synchronous=off");
     }
 
-    void execute(String sql) throws SQLException {
+    @Override
+    public void execute(String sql) throws SQLException {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
             statement.executeUpdate(sql);

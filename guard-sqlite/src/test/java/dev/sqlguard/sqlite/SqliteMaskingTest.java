@@ -3,39 +3,23 @@ package dev.sqlguard.sqlite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.core.Status;
-import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.MaskingContract;
+import dev.sqlguard.jdbc.TestDatabase;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SqliteMaskingTest extends MaskingContract {
-    @TempDir
-    Path folder;
+    private final SqliteFile file;
 
-    private SqliteFile file;
-
-    @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
+    SqliteMaskingTest(@TempDir Path folder) throws IOException {
         file = SqliteFile.in(folder);
-        return file.open();
     }
 
     @Override
-    protected void outside(String sql) throws SQLException {
-        file.execute(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return SqliteFile.missingIn(folder);
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return SqliteFile.SECRETS;
+    protected TestDatabase database() {
+        return file;
     }
 
     @Override
@@ -44,7 +28,7 @@ class SqliteMaskingTest extends MaskingContract {
     }
 
     @Test
-    void aMaskedKeyShowsNeitherAsTheLastRowIdNorInTheSequence() throws SQLException {
+    void aMaskedKeyShowsNeitherAsTheLastRowIdNorInTheSequence() throws Exception {
         outside("CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, email); INSERT INTO notes VALUES (7, 'a')");
         assertThat(rowsOf(ask("SELECT seq FROM sqlite_sequence")).get(0)).containsExactly(7L);
         outside(
@@ -67,7 +51,7 @@ class SqliteMaskingTest extends MaskingContract {
     }
 
     @Test
-    void aMaskedColumnThatAnOlderViewWouldBindIsNotAddedUnasked() throws SQLException {
+    void aMaskedColumnThatAnOlderViewWouldBindIsNotAddedUnasked() throws Exception {
         assertThat(
                         ask("CREATE TABLE trap (id int); CREATE VIEW sprung AS SELECT id FROM trap WHERE \"token\" < 'tok-2'")
                                 .status())
@@ -80,7 +64,7 @@ class SqliteMaskingTest extends MaskingContract {
     }
 
     @Test
-    void binaryValuesAreMaskedByRuleButNotByPattern() throws SQLException {
+    void binaryValuesAreMaskedByRuleButNotByPattern() throws Exception {
         outside("UPDATE people SET card = x'0102030405' WHERE id = 1");
         assertThat(rowsOf(ask("SELECT card, x'4111111111111111' FROM people WHERE id = 1"))
                         .get(0))

@@ -9,8 +9,8 @@ import dev.sqlguard.core.discovery.Listing;
 import dev.sqlguard.core.health.Check;
 import dev.sqlguard.jdbc.CatalogContract;
 import dev.sqlguard.jdbc.Engine;
+import dev.sqlguard.jdbc.TestDatabase;
 import dev.sqlguard.policy.catalog.ObjectKind;
-import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -20,23 +20,8 @@ class LiveCatalogTest extends CatalogContract {
     static final LiveServer SERVER = new LiveServer();
 
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        return SERVER.openOnNewDatabase();
-    }
-
-    @Override
-    protected void outside(String sql) throws Exception {
-        SERVER.run(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return LiveServer.openUnreachable();
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return LiveServer.SECRETS;
+    protected TestDatabase database() {
+        return SERVER;
     }
 
     @Override

@@ -37,7 +37,7 @@ class LiveEffectTest {
 
     @BeforeEach
     void open() throws Exception {
-        engine = SERVER.openOnNewDatabase();
+        engine = SERVER.openEmpty();
         SERVER.run("""
                 CREATE TABLE parts (id int PRIMARY KEY, qty int);
                 CREATE TABLE uses (id int PRIMARY KEY, part int REFERENCES parts (id) ON DELETE CASCADE ON UPDATE CASCADE);

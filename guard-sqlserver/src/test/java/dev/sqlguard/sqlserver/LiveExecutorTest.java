@@ -9,9 +9,8 @@ import dev.sqlguard.core.Clearance;
 import dev.sqlguard.core.Execution;
 import dev.sqlguard.core.ExecutionFailure;
 import dev.sqlguard.core.result.Output;
-import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.ExecutorContract;
-import java.util.List;
+import dev.sqlguard.jdbc.TestDatabase;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,28 +22,9 @@ class LiveExecutorTest extends ExecutorContract {
 
     private static final String PARTS = "SELECT count(*) FROM parts";
 
-    private boolean babelfish;
-
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
-        Engine engine = SERVER.openOnNewDatabase();
-        babelfish = SERVER.isBabelfish();
-        return engine;
-    }
-
-    @Override
-    protected void outside(String sql) throws Exception {
-        SERVER.run(sql);
-    }
-
-    @Override
-    protected Engine openUnreachable() throws Exception {
-        return LiveServer.openUnreachable();
-    }
-
-    @Override
-    protected List<String> secrets() {
-        return LiveServer.SECRETS;
+    protected TestDatabase database() {
+        return SERVER;
     }
 
     @Override
@@ -101,13 +81,13 @@ class LiveExecutorTest extends ExecutorContract {
     }
 
     @Override
-    protected boolean stopsStatements() {
-        return !babelfish;
+    protected boolean stopsStatements() throws Exception {
+        return !SERVER.isBabelfish();
     }
 
     @Override
-    protected boolean explains() {
-        return !babelfish;
+    protected boolean explains() throws Exception {
+        return !SERVER.isBabelfish();
     }
 
     @Test
@@ -160,7 +140,7 @@ class LiveExecutorTest extends ExecutorContract {
 
     @Test
     void weighsSelectIntoAndMerge() throws Exception {
-        assumeFalse(babelfish, "Babelfish has no MERGE, and reports no count for SELECT INTO");
+        assumeFalse(SERVER.isBabelfish(), "Babelfish has no MERGE, and reports no count for SELECT INTO");
 
         assertThat(weigh(write("SELECT id INTO bins FROM parts"))).isEqualTo(20);
         assertThat(weigh(write(
@@ -181,7 +161,7 @@ class LiveExecutorTest extends ExecutorContract {
         assertThat(failure(write("DELETE FROM parts WHERE id = 1 " + caught)).kind())
                 .isEqualTo(ExecutionFailure.Kind.STATEMENT);
         assertThat(value(PARTS)).isEqualTo(20L);
-        assumeFalse(babelfish, "Babelfish gives the end of a doomed transaction another error number");
+        assumeFalse(SERVER.isBabelfish(), "Babelfish gives the end of a doomed transaction another error number");
         assertThat(value(caught)).isEqualTo(7L);
     }
 

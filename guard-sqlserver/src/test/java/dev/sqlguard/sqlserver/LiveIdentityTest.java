@@ -37,7 +37,7 @@ class LiveIdentityTest {
 
     @BeforeEach
     void createLogins() throws Exception {
-        SERVER.openOnNewDatabase().close();
+        SERVER.openEmpty().close();
         for (String login : new String[] {service, ann, bob}) {
             SERVER.run("CREATE LOGIN " + login + " WITH PASSWORD = '" + PASSWORD + "'");
             SERVER.run("CREATE USER " + login + " FOR LOGIN " + login);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sqlguard.core.identity.Connecting;
 import dev.sqlguard.jdbc.ConnectionStringException;
 import dev.sqlguard.jdbc.Engine;
+import dev.sqlguard.jdbc.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,9 +25,7 @@ import org.testcontainers.mssqlserver.MSSQLServerContainer;
  * Gives each test a new database, and drops it afterwards. The server is the one in SQLGUARD_TEST_SQLSERVER_URL, whose
  * login must be a sysadmin, or else a container. With neither, the tests are skipped.
  */
-final class LiveServer implements BeforeAllCallback, AfterEachCallback {
-    static final List<String> SECRETS = List.of("hunter2", "127.0.0.1");
-
+final class LiveServer implements TestDatabase, BeforeAllCallback, AfterEachCallback {
     private static String server;
     private String database;
 
@@ -61,7 +60,8 @@ final class LiveServer implements BeforeAllCallback, AfterEachCallback {
                         container.getPassword());
     }
 
-    Engine openOnNewDatabase() throws Exception {
+    @Override
+    public Engine openEmpty() throws Exception {
         assumeTrue(!server.isEmpty(), "No SQL Server: set SQLGUARD_TEST_SQLSERVER_URL, or start Docker.");
         String name = "sqlguard_test_" + UUID.randomUUID().toString().substring(0, 8);
         run("master", "CREATE DATABASE " + name);
@@ -79,10 +79,21 @@ final class LiveServer implements BeforeAllCallback, AfterEachCallback {
     }
 
     /** An engine on a port that a scripted server has just given up. */
-    static Engine openUnreachable() throws Exception {
+    @Override
+    public Engine openUnreachable() throws Exception {
         try (ScriptedServer gone = new ScriptedServer()) {
             return SqlServerEngine.open(gone::connectionString);
         }
+    }
+
+    @Override
+    public List<String> secrets() {
+        return List.of("hunter2", "127.0.0.1");
+    }
+
+    @Override
+    public void execute(String sql) throws Exception {
+        run(sql);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.sqlguard.core.Clearance;
 import dev.sqlguard.core.Clearances;
 import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.EngineFixture;
+import dev.sqlguard.jdbc.TestDatabase;
 import dev.sqlguard.policy.Effect;
 import dev.sqlguard.policy.Plan;
 import java.io.IOException;
@@ -15,11 +16,16 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 
 /** An engine on a scripted server whose transactions, unless a test says otherwise, stay intact and commit. */
-abstract class ScriptedFixture extends EngineFixture {
+abstract class ScriptedFixture extends EngineFixture implements TestDatabase {
     protected ScriptedServer server;
 
     @Override
-    protected Engine openOnEmptyDatabase() throws Exception {
+    protected TestDatabase database() {
+        return this;
+    }
+
+    @Override
+    public Engine openEmpty() throws Exception {
         server = new ScriptedServer().on(Transaction.VERIFY, number(1)).on(Transaction.COMMIT, number(0));
         return SqlServerEngine.open(server::connectionString);
     }
@@ -47,18 +53,18 @@ abstract class ScriptedFixture extends EngineFixture {
     }
 
     @Override
-    protected void outside(String sql) {
+    public void execute(String sql) {
         throw new UnsupportedOperationException("a scripted server runs no SQL");
     }
 
     @Override
-    protected Engine openUnreachable() throws Exception {
+    public Engine openUnreachable() throws Exception {
         server.close();
         return SqlServerEngine.open(server::connectionString);
     }
 
     @Override
-    protected List<String> secrets() {
+    public List<String> secrets() {
         return List.of("hunter2", "127.0.0.1", Integer.toString(server.port()), "secret-host");
     }
 }
