@@ -128,17 +128,15 @@ final class Consent {
                             + " open requests. Stop, and ask the person to decide those.");
         }
         trail.under(approval.id());
-        Finding last = reasons.remove(reasons.size() - 1);
-        reasons.add(new Finding(last.code(), last.line(), last.column(), last.message() + " " + nextStep(approval)));
-        return trail.stopped(Verdict.APPROVAL, reasons);
+        return trail.held(reasons, nextStep(approval));
     }
 
     private <T> Answer<T> unusable(Approval approval) throws AuditFailure {
         return switch (approval.state()) {
             case PENDING, RECORDING, APPROVED -> {
                 trail.weighed(Objects.requireNonNullElse(approval.write().changes(), Changes.NONE));
-                String message = "The request is not decided yet. " + nextStep(approval);
-                yield trail.stopped(Verdict.APPROVAL, List.of(new Finding(Code.APPROVAL_PENDING, 1, 1, message)));
+                Finding pending = new Finding(Code.APPROVAL_PENDING, 1, 1, "The request is not decided yet.");
+                yield trail.held(List.of(pending), nextStep(approval));
             }
             case REJECTED -> {
                 String reason = Objects.requireNonNull(approval.resolution()).reason();

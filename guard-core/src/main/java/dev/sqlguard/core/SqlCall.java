@@ -150,11 +150,8 @@ final class SqlCall {
     private <T> Answer<T> noDryRun(List<Finding> findings) throws AuditFailure {
         List<Finding> told = new ArrayList<>(findings);
         told.add(new Finding(
-                Code.DRY_RUN_HELD,
-                1,
-                1,
-                "This does not run before it is approved, not even as a dry run. Send it without dry_run to ask."));
-        return trail.stopped(Verdict.APPROVAL, told);
+                Code.DRY_RUN_HELD, 1, 1, "This does not run before it is approved, not even as a dry run."));
+        return trail.held(told, "Send it without dry_run to ask.");
     }
 
     Answer<List<String>> explain() throws AuditFailure, ExecutionFailure {

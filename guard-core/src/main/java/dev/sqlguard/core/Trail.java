@@ -17,6 +17,7 @@ import dev.sqlguard.policy.protection.Protection;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -173,6 +174,15 @@ final class Trail {
         return held
                 ? new Answer<>(Status.APPROVAL_REQUIRED, id, null, findings, null, changes, approvalId)
                 : new Answer<>(Status.BLOCKED, id, null, findings, null);
+    }
+
+    /** Holds the call. The next step is for the agent alone: it ends the last finding, and is not recorded. */
+    <T> Answer<T> held(List<Finding> findings, String nextStep) throws AuditFailure {
+        Answer<T> recorded = stopped(Verdict.APPROVAL, findings);
+        List<Finding> told = new ArrayList<>(findings);
+        Finding last = told.remove(told.size() - 1);
+        told.add(new Finding(last.code(), last.line(), last.column(), last.message() + " " + nextStep));
+        return new Answer<>(recorded.status(), id, null, told, null, changes, approvalId);
     }
 
     <T> Answer<T> refused(Code code, String message) throws AuditFailure {

@@ -127,6 +127,20 @@ class ApprovalTest {
     }
 
     @Test
+    void theAgentIsToldItsNextStepAndTheLogKeepsOnlyTheCause() {
+        world.rowsChanged = 500;
+        Answer<Output> held = send(WRITE, null);
+        Answer<Output> repeated = send(WRITE, held.approvalId());
+
+        assertThat(List.of(held, repeated))
+                .allSatisfy(answer -> assertThat(answer.findings().get(0).message())
+                        .contains("sqlguard approvals approve " + held.approvalId()));
+        assertThat(world.outcomes.stream().flatMap(outcome -> outcome.findings().stream()))
+                .hasSize(2)
+                .allSatisfy(finding -> assertThat(finding.message()).doesNotContain("ask the person", "approval_id"));
+    }
+
+    @Test
     void anApprovalIsBoundToItsCallerTextDatabaseAndLogin() throws Exception {
         String id = approved(held());
 
