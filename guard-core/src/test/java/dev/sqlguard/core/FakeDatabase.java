@@ -14,6 +14,7 @@ import dev.sqlguard.policy.catalog.Catalog;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +104,7 @@ final class FakeDatabase implements Executor, CatalogSource, Catalog, AuditLog {
     }
 
     @Override
-    public Catalog current() {
+    public Catalog current(Duration timeout, Cancellation cancellation) {
         if (down) {
             throw new CatalogFailure(
                     new ExecutionFailure(ExecutionFailure.Kind.UNAVAILABLE, null, "The database is down."));

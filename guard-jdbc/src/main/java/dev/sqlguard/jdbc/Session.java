@@ -37,8 +37,8 @@ public interface Session extends AutoCloseable {
     }
 
     /**
-     * Opens a transaction. It must reach the server, because this is how a dead idle connection is found: when it fails
-     * on one, the call starts again on a new one.
+     * Opens a transaction. Unless the server has just answered, it must reach it, because this is how a dead idle
+     * connection is found: when it fails on one, the call starts again on a new one.
      */
     void begin(Effect effect, Duration timeout) throws SQLException;
 

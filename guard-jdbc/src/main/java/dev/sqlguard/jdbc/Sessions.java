@@ -3,6 +3,7 @@ package dev.sqlguard.jdbc;
 import dev.sqlguard.core.Cancellation;
 import dev.sqlguard.core.ExecutionFailure;
 import dev.sqlguard.core.discovery.CatalogFailure;
+import dev.sqlguard.core.discovery.CatalogSource;
 import dev.sqlguard.policy.Effect;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * beginning its transaction.
  */
 public final class Sessions<S extends Session> implements AutoCloseable {
-    /** The time for the guard's own SQL, where no call sets one. */
-    public static final Duration INSPECTION = Duration.ofSeconds(15);
-
     private final Pool<S> pool;
     private final Connector<S> connector;
     private final Principal principal;
@@ -50,12 +48,12 @@ public final class Sessions<S extends Session> implements AutoCloseable {
 
     /** Runs the guard's own SQL, within a fixed time, in a transaction of this effect that is then rolled back. */
     public <T> T inspect(Effect effect, Inspection<S, T> inspection) throws ExecutionFailure {
-        return inspect(effect, INSPECTION, new Cancellation(), inspection);
+        return inspect(effect, CatalogSource.PATIENCE, new Cancellation(), inspection);
     }
 
     /** {@link #inspect} for a catalog: it reads, and fails with a {@link CatalogFailure}. */
     public <T> T lookUp(Inspection<S, T> inspection) {
-        return lookUp(INSPECTION, new Cancellation(), inspection);
+        return lookUp(CatalogSource.PATIENCE, new Cancellation(), inspection);
     }
 
     /** {@link #lookUp(Inspection)} within a call's own timeout and cancellation. */

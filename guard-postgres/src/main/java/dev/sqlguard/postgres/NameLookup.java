@@ -113,11 +113,14 @@ final class NameLookup {
                     CatalogSql.ROUTINE_USABLE,
                     BODY);
 
-    // It has no joins, because planning is most of a lookup's cost. A row's xmin changes with the row. The text of a
+    // It has no joins, because planning is most of its cost, and one plan serves all names. A row's xmin changes with
+    // the row. The text of a
     // view or an atomic body is taken whole: renaming what it reads changes the text and none of its own rows.
-    private static final String MARKS = CatalogSql.ISOLATE
-            + """
-            ; SELECT name, %s, encode(sha256(textsend(concat(
+    private static final String MARKS = """
+            SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true),
+                   pg_catalog.set_config('jit', 'off', true),
+                   pg_catalog.set_config('plan_cache_mode', 'force_generic_plan', true);
+            SELECT name, %s, encode(sha256(textsend(concat(
                 ARRAY(SELECT ROW(c.oid, c.xmin, c.relnamespace::regnamespace, %s, %s, %s,
                           ARRAY(SELECT ROW(a.xmin, %s) FROM pg_attribute a
                                 WHERE a.attrelid = c.oid AND NOT a.attisdropped),
@@ -132,32 +135,34 @@ final class NameLookup {
                                 WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e') END)
                       FROM pg_proc p WHERE p.proname = name::name)))), 'base64')
             FROM unnest(?::text[]) name""".formatted(
-                            Standpoint.SERVER,
-                            CatalogSql.RELATION_USABLE.replace("n.oid", "c.relnamespace"),
-                            CatalogSql.VIEW_QUERY,
-                            PARTS,
-                            CatalogSql.COLUMN_USABLE,
-                            ANCESTORS,
-                            CatalogSql.ROUTINE_USABLE.replace("n.oid", "p.pronamespace"));
+                    Standpoint.SERVER,
+                    CatalogSql.RELATION_USABLE.replace("n.oid", "c.relnamespace"),
+                    CatalogSql.VIEW_QUERY,
+                    PARTS,
+                    CatalogSql.COLUMN_USABLE,
+                    ANCESTORS,
+                    CatalogSql.ROUTINE_USABLE.replace("n.oid", "p.pronamespace"));
+
+    private static final String MARKS_ALONE = "BEGIN READ ONLY; " + MARKS + "; ROLLBACK";
 
     private NameLookup() {}
 
-    /** Each name's marks, which start with {@link Standpoint#server()}. One round trip. */
-    static Map<String, String> marks(Session session, Set<String> names) throws SQLException {
-        try (PreparedStatement statement = session.connection().prepareStatement(forServer(session, MARKS))) {
-            statement.setObject(1, names.toArray(String[]::new));
-            boolean hasRows = statement.execute();
-            while (!hasRows && statement.getUpdateCount() >= 0) {
-                hasRows = statement.getMoreResults();
-            }
-            Map<String, String> marks = new HashMap<>();
-            try (ResultSet row = statement.getResultSet()) {
-                while (row.next()) {
-                    marks.put(row.getString(1), row.getString(2) + row.getString(3));
-                }
-            }
-            return marks;
+    /** Each name's marks, which start with {@link Standpoint#server()}. One round trip, in a transaction or outside. */
+    static Map<String, String> marks(PostgresSession session, Set<String> names) throws SQLException {
+        boolean alone = session.connection().getAutoCommit();
+        PreparedStatement statement = session.housekeeping().statement(forServer(session, alone ? MARKS_ALONE : MARKS));
+        statement.setObject(1, names.toArray(String[]::new));
+        statement.execute();
+        for (int before = alone ? 2 : 1; before > 0; before--) {
+            statement.getMoreResults();
         }
+        Map<String, String> marks = new HashMap<>();
+        try (ResultSet row = statement.getResultSet()) {
+            while (row.next()) {
+                marks.put(row.getString(1), row.getString(2) + row.getString(3));
+            }
+        }
+        return marks;
     }
 
     static Map<String, List<SchemaObject>> find(Session session, Set<String> names) throws SQLException {

@@ -6,7 +6,6 @@ import dev.sqlguard.core.discovery.Description;
 import dev.sqlguard.core.discovery.Listing;
 import dev.sqlguard.jdbc.NameCache;
 import dev.sqlguard.jdbc.Queries;
-import dev.sqlguard.jdbc.Session;
 import dev.sqlguard.jdbc.Sessions;
 import dev.sqlguard.jdbc.UsableTables;
 import dev.sqlguard.policy.catalog.Catalog;
@@ -58,11 +57,6 @@ final class PostgresCatalog implements CatalogSource {
     }
 
     @Override
-    public Catalog current() {
-        return current(Sessions.INSPECTION, new Cancellation());
-    }
-
-    @Override
     public Catalog current(Duration timeout, Cancellation cancellation) {
         return new View(timeout, cancellation);
     }
@@ -102,27 +96,16 @@ final class PostgresCatalog implements CatalogSource {
         return found.get();
     }
 
-    private Map<String, List<SchemaObject>> prove(Session session, Set<String> names, Standpoint standpoint)
-            throws SQLException {
-        Map<String, List<SchemaObject>> found = new HashMap<>();
-        Map<String, String> changed = new HashMap<>();
-        NameLookup.marks(session, names).forEach((name, marks) -> {
-            List<SchemaObject> kept = cache.renew(name, standpoint.stampFor(marks), marks);
-            if (kept == null) {
-                changed.put(name, marks);
-            } else {
-                found.put(name, kept);
+    /** Reads the names anew, and keeps the answers that the marks from before the read vouch for. */
+    private Map<String, List<SchemaObject>> read(
+            PostgresSession session, Map<String, String> before, Standpoint standpoint) throws SQLException {
+        Map<String, List<SchemaObject>> found = NameLookup.find(session, before.keySet());
+        // A change during the read could later be undone, and the old marks would then vouch for the wrong answer.
+        NameLookup.marks(session, before.keySet()).forEach((name, marks) -> {
+            if (marks.equals(before.get(name))) {
+                cache.keep(name, standpoint.stampFor(marks), marks, found.getOrDefault(name, List.of()));
             }
         });
-        if (!changed.isEmpty()) {
-            found.putAll(NameLookup.find(session, changed.keySet()));
-            // A change during the read could later be undone, and the old marks would then vouch for the wrong answer.
-            NameLookup.marks(session, changed.keySet()).forEach((name, marks) -> {
-                if (marks.equals(changed.get(name))) {
-                    cache.keep(name, standpoint.stampFor(marks), marks, found.getOrDefault(name, List.of()));
-                }
-            });
-        }
         return found;
     }
 
@@ -165,7 +148,7 @@ final class PostgresCatalog implements CatalogSource {
             Set<String> unproved = new HashSet<>(names);
             unproved.removeAll(found.keySet());
             if (!unproved.isEmpty()) {
-                found.putAll(sessions.lookUp(timeout, cancellation, session -> prove(session, unproved, known())));
+                found.putAll(prove(unproved));
             }
             found.values().removeIf(List::isEmpty);
             return found;
@@ -174,6 +157,24 @@ final class PostgresCatalog implements CatalogSource {
         @Override
         public List<ObjectName> usableTables() {
             return usable.of(PostgresCatalog.this);
+        }
+
+        private Map<String, List<SchemaObject>> prove(Set<String> names) {
+            Map<String, List<SchemaObject>> found = new HashMap<>();
+            Map<String, String> changed = new HashMap<>();
+            sessions.glance(timeout, cancellation, session -> NameLookup.marks(session, names))
+                    .forEach((name, marks) -> {
+                        List<SchemaObject> kept = cache.renew(name, known().stampFor(marks), marks);
+                        if (kept == null) {
+                            changed.put(name, marks);
+                        } else {
+                            found.put(name, kept);
+                        }
+                    });
+            if (!changed.isEmpty()) {
+                found.putAll(sessions.lookUp(timeout, cancellation, session -> read(session, changed, known())));
+            }
+            return found;
         }
 
         private Standpoint known() {

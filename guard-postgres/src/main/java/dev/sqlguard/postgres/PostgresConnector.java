@@ -29,7 +29,7 @@ final class PostgresConnector implements Connector<PostgresSession> {
             // Sends the driver's settings with the login, where DISCARD ALL keeps them.
             "assumeMinServerVersion", "12",
             "binaryTransfer", "false",
-            // Named statements would not survive DISCARD ALL or a pooler.
+            // Named statements would not survive a pooler, so each that is wanted is asked for.
             "prepareThreshold", "0",
             "preparedStatementCacheQueries", "0",
             "logServerErrorDetail", "false",

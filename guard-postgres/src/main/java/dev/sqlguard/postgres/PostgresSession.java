@@ -14,7 +14,6 @@ import dev.sqlguard.policy.Plan;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SqlName;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -31,21 +30,15 @@ import org.postgresql.core.NativeQuery;
 import org.postgresql.core.Parser;
 import org.postgresql.core.TransactionState;
 
-/** One connection. Its settings last for one transaction, so that they also hold behind a transaction pooler. */
+/** One connection. */
 final class PostgresSession implements Session {
-    /** The server's timeouts are for when the guard cannot cancel, so they come a little after its own. */
-    private static final Duration BACKSTOP = Duration.ofMillis(250);
-
-    /** Time for the guard to record a call between running it and committing it. */
-    private static final Duration WEIGHING = Duration.ofSeconds(30);
-
     private static final Set<String> ROW_VERBS = Set.of("insert", "update", "delete", "merge");
 
     private static final Set<String> DEFINING_VERBS = Set.of("create", "alter", "drop");
 
     private final BaseConnection connection;
     private final PostgresAddress address;
-    private final SessionDefaults defaults;
+    private final Housekeeping housekeeping;
     private ChangeCounter changes;
     private final List<Footprint.Target> unread = new ArrayList<>();
     private boolean deletesUnread;
@@ -56,7 +49,7 @@ final class PostgresSession implements Session {
     PostgresSession(BaseConnection connection, PostgresAddress address) throws SQLException {
         this.connection = connection;
         this.address = address;
-        this.defaults = SessionDefaults.read(connection, address);
+        this.housekeeping = new Housekeeping(connection, SessionDefaults.read(connection, address));
         this.changes = new ChangeCounter(connection);
     }
 
@@ -69,7 +62,10 @@ final class PostgresSession implements Session {
         return address;
     }
 
-    /** Only SET and SHOW are sent. A query would take a snapshot, after which the caller could not choose an isolation level. */
+    Housekeeping housekeeping() {
+        return housekeeping;
+    }
+
     @Override
     public void begin(Effect effect, Duration timeout) throws SQLException {
         changes = new ChangeCounter(connection);
@@ -77,22 +73,7 @@ final class PostgresSession implements Session {
         deletesUnread = false;
         receipt = null;
         used = false;
-        connection.setAutoCommit(false);
-        connection.setReadOnly(effect == Effect.READ);
-        String settings =
-                "SHOW search_path; SET LOCAL standard_conforming_strings = on; SET LOCAL extra_float_digits = 3"
-                        + "; SET LOCAL statement_timeout = " + defaults.statementTimeoutWithin(timeout.plus(BACKSTOP))
-                        + "; SET LOCAL idle_in_transaction_session_timeout = "
-                        + Math.min(timeout.plus(WEIGHING).toMillis(), Integer.MAX_VALUE)
-                        + "; SET LOCAL TimeZone = '" + connection.escapeLiteral(defaults.timeZone()) + "'"
-                        + (effect == Effect.WRITE
-                                ? "; SET LOCAL lock_timeout = " + defaults.lockTimeoutWithin(LOCK_WAIT)
-                                : "");
-        try (PreparedStatement statement = connection.prepareStatement(settings)) {
-            statement.execute();
-            statement.getResultSet().next();
-            pathSetting = statement.getResultSet().getString(1);
-        }
+        pathSetting = housekeeping.begin(effect, timeout);
     }
 
     @Override
@@ -166,11 +147,9 @@ final class PostgresSession implements Session {
     @Override
     public void runAlone(Plan plan, Duration timeout) throws SQLException, ExecutionFailure {
         Plan.Step step = plan.steps().get(0);
-        connection.setAutoCommit(true);
         used = true;
         try (Statement statement = verbatimStatement()) {
-            statement.execute("SET standard_conforming_strings = on; SET statement_timeout = "
-                    + defaults.statementTimeoutWithin(timeout.plus(BACKSTOP)));
+            housekeeping.beginAlone(timeout);
             follow(plan.path(), "SET");
             requireSentAsItIs(step);
             statement.execute(step.sql());
@@ -213,26 +192,24 @@ final class PostgresSession implements Session {
         connection.commit();
     }
 
-    /** Cleans in the same round trip. The server runs the two apart, since ROLLBACK ends the transaction at once. */
     @Override
     public void rollback() throws SQLException {
         if (connection.getAutoCommit()) {
             return;
         }
         if (used) {
-            Queries.execute(connection, "ROLLBACK; DISCARD ALL");
+            housekeeping.rollBackAndClean();
             used = false;
         } else {
             connection.rollback();
         }
     }
 
-    /** A function behind a view or a trigger can leave locks, settings and temporary tables that no plan shows. */
     @Override
     public boolean clean() throws SQLException {
         connection.setAutoCommit(true);
         if (used) {
-            Queries.execute(connection, "DISCARD ALL");
+            housekeeping.discard();
             used = false;
         }
         connection.clearWarnings();

@@ -2,7 +2,9 @@ package dev.sqlguard.postgres;
 
 import dev.sqlguard.jdbc.Queries;
 import dev.sqlguard.jdbc.Session;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,20 +51,23 @@ record Standpoint(
                 ORDER BY s.setrole DESC, s.setdatabase DESC LIMIT 1)
             FROM pg_settings WHERE name = 'search_path'""";
 
-    static Standpoint read(Session session) throws SQLException {
-        return Queries.one(
-                session.connection(),
-                QUERY,
-                row -> new Standpoint(
-                        row.getString(1),
-                        // A session that once had a temporary table keeps that schema on its path, empty.
-                        CatalogSql.strings(row, 2).stream()
-                                .filter(schema -> !schema.startsWith("pg_temp_"))
-                                .toList(),
-                        row.getString(3),
-                        row.getBoolean(4) ? null : row.getString(3) + row.getString(5),
-                        row.getString(6),
-                        row.getString(6) + row.getString(7)));
+    static Standpoint read(PostgresSession session) throws SQLException {
+        try (ResultSet row = session.housekeeping().statement(QUERY).executeQuery()) {
+            row.next();
+            List<String> schemas = new ArrayList<>(CatalogSql.strings(row, 2));
+            // A session that once had a temporary table keeps that schema on its path, empty.
+            schemas.removeIf(schema -> schema.startsWith("pg_temp_"));
+            String server = row.getString(3);
+            String pathSetting = row.getString(6);
+            session.housekeeping().saw(pathSetting);
+            return new Standpoint(
+                    row.getString(1),
+                    List.copyOf(schemas),
+                    server,
+                    row.getBoolean(4) ? null : server + row.getString(5),
+                    pathSetting,
+                    pathSetting + row.getString(7));
+        }
     }
 
     /** The stamp, unless the marks were read from another server, as they can be when the address names several. */

@@ -33,11 +33,6 @@ final class SqliteCatalog implements CatalogSource {
     }
 
     @Override
-    public Catalog current() {
-        return current(Sessions.INSPECTION, new Cancellation());
-    }
-
-    @Override
     public Catalog current(Duration timeout, Cancellation cancellation) {
         return new View(timeout, cancellation);
     }

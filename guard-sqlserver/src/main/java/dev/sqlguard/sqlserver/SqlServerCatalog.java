@@ -40,11 +40,6 @@ final class SqlServerCatalog implements CatalogSource {
     }
 
     @Override
-    public Catalog current() {
-        return current(Sessions.INSPECTION, new Cancellation());
-    }
-
-    @Override
     public Catalog current(Duration timeout, Cancellation cancellation) {
         return new Current(timeout, cancellation);
     }

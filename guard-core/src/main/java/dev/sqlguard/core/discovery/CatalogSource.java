@@ -12,12 +12,18 @@ import java.util.Optional;
  * method, and those of the catalog, throws {@link CatalogFailure} when the database cannot answer.
  */
 public interface CatalogSource {
-    /** The catalog for one decision. It may come from a cache, but never one that has not been checked just now. */
-    Catalog current();
+    /** The time for a lookup, where no call sets one. */
+    Duration PATIENCE = Duration.ofSeconds(15);
 
-    /** As {@link #current()}, for a call whose own timeout and cancellation also end a lookup that waits for a lock. */
-    default Catalog current(Duration timeout, Cancellation cancellation) {
-        return current();
+    /**
+     * The catalog for one decision. It may come from a cache, but never one that has not been checked just now. The
+     * timeout and the cancellation also end a lookup that waits for a lock.
+     */
+    Catalog current(Duration timeout, Cancellation cancellation);
+
+    /** The same, outside a call. */
+    default Catalog current() {
+        return current(PATIENCE, new Cancellation());
     }
 
     /**

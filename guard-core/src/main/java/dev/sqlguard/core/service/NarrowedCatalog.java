@@ -33,11 +33,6 @@ final class NarrowedCatalog implements CatalogSource {
     }
 
     @Override
-    public Catalog current() {
-        return new Narrowed(source.current());
-    }
-
-    @Override
     public Catalog current(Duration timeout, Cancellation cancellation) {
         return new Narrowed(source.current(timeout, cancellation));
     }

@@ -27,6 +27,7 @@ import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -101,7 +102,7 @@ final class FakeDatabase implements Executor, CatalogSource, AuditLog {
     public void close() {}
 
     @Override
-    public Catalog current() {
+    public Catalog current(Duration timeout, Cancellation cancellation) {
         return new Catalog() {
             @Override
             public String database() {
