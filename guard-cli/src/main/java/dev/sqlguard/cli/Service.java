@@ -116,7 +116,8 @@ final class Service {
                     Event.CONFIG_LOADED,
                     "databases",
                     deployment.guard().databases().stream()
-                            .map(database -> database.name() + " (rules " + database.rulesVersion() + ")")
+                            .map(database -> database.name() + " (rules "
+                                    + deployment.guard().rulesVersion(database) + ")")
                             .collect(Collectors.joining(", ")));
         } catch (AuditFailure e) {
             deployment.close();

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One call's dealings with people: the approval that it brings, and the request that it leaves. Not thread-safe. */
 final class Consent {
+    /** The approval id with which a caller asks for a write to be held, so that it can have the longer timeout. */
+    private static final String NEW = "new";
+
     private static final String ASK_AGAIN = " Send the call without approval_id to ask again.";
 
     private final Holds holds;
@@ -72,6 +75,38 @@ final class Consent {
         }
     }
 
+    /** Whether the call asks for an approval of its own accord. */
+    boolean asksForMoreTime() {
+        String id = request.approvalId();
+        return id != null && id.strip().equalsIgnoreCase(NEW) && !request.dryRun();
+    }
+
+    /** Holds a write untried, since a trial has only the timeout that its caller finds too short. */
+    <T> Answer<T> holdForMoreTime(List<Finding> findings) throws AuditFailure, ExecutionFailure {
+        List<Finding> reasons = new ArrayList<>(findings);
+        reasons.add(new Finding(
+                Code.APPROVAL_MORE_TIME,
+                1,
+                1,
+                "The caller asks for more time than limits.timeout. Once approved, this may hold its locks for "
+                        + database.limits().onceApproved().timeout().toSeconds() + " s."));
+        return hold(reasons, null);
+    }
+
+    /** A write's failure, which for a timeout also tells how to ask for more time, if there is more to be had. */
+    ExecutionFailure offeringMoreTime(ExecutionFailure failure) {
+        Limits limits = database.limits();
+        if (failure.kind() != ExecutionFailure.Kind.TIMEOUT
+                || failure.mayQuoteValues()
+                || isApproved()
+                || request.dryRun()
+                || limits.approvedTimeout().compareTo(limits.timeout()) <= 0) {
+            return failure;
+        }
+        return failure.withReason(failure.reason() + " If the write itself needs longer, repeat it with approval_id \""
+                + NEW + "\" to ask a person.");
+    }
+
     /** Whether the call has used up an approval, and runs under it. */
     boolean isApproved() {
         return approved != null;
@@ -84,21 +119,41 @@ final class Consent {
 
     /** Takes the rows from the caller's budget, or else says that they do not fit. Approved rows are free. */
     Optional<Finding> spend(Changes changes) throws ExecutionFailure {
-        if (isApproved()
-                || changes.total() == 0
-                || database.policy().verdict(Code.WRITE_HOURLY_ROWS) == Verdict.ALLOW) {
+        if (!isBudgeted(changes)) {
             return Optional.empty();
         }
-        int limit = database.limits().hourlyRows();
-        spending = holds.spend(request.caller().name(), changes.total(), limit).orElse(null);
-        return spending != null
+        spending = holds.spend(
+                        request.caller().name(),
+                        changes.total(),
+                        database.limits().hourlyRows())
+                .orElse(null);
+        return spending != null ? Optional.empty() : Optional.of(overBudget());
+    }
+
+    /** Says what {@link #spend} would, and takes nothing. */
+    Optional<Finding> afford(Changes changes) throws ExecutionFailure {
+        return !isBudgeted(changes)
+                        || holds.affords(
+                                request.caller().name(),
+                                changes.total(),
+                                database.limits().hourlyRows())
                 ? Optional.empty()
-                : Optional.of(new Finding(
-                        Code.WRITE_HOURLY_ROWS,
-                        1,
-                        1,
-                        "This would take you past " + limit
-                                + " changed rows in one hour. Do not cut it into smaller writes."));
+                : Optional.of(overBudget());
+    }
+
+    private boolean isBudgeted(Changes changes) {
+        return !isApproved()
+                && changes.total() > 0
+                && database.policy().verdict(Code.WRITE_HOURLY_ROWS) != Verdict.ALLOW;
+    }
+
+    private Finding overBudget() {
+        return new Finding(
+                Code.WRITE_HOURLY_ROWS,
+                1,
+                1,
+                "This would take you past " + database.limits().hourlyRows()
+                        + " changed rows in one hour. Do not cut it into smaller writes.");
     }
 
     /** Returns what was spent, for a write that is known not to have been committed. */

@@ -1,6 +1,7 @@
 package dev.sqlguard.core;
 
 import dev.sqlguard.core.discovery.CatalogSource;
+import dev.sqlguard.core.masking.Privacy;
 import dev.sqlguard.core.service.RemoteAccess;
 import dev.sqlguard.core.service.Services;
 import dev.sqlguard.policy.Policy;
@@ -8,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.TreeSet;
 
 /**
  * One guarded database. An agent learns only its name, engine and mode.
@@ -49,11 +51,12 @@ public record Database(
         return new Database(name, remote.restricting(policy), limits, executor, narrowed, logins, services);
     }
 
-    /** A fingerprint of the rules and limits, which changes whenever they do. */
-    public String rulesVersion() {
+    /** A fingerprint of the rules, limits and privacy settings, which changes whenever they do. */
+    String rulesVersion(Privacy privacy) {
+        String rules =
+                policy + " " + limits + " " + new TreeSet<>(privacy.patterns().kinds()) + " " + privacy.keepLiterals();
         try {
-            byte[] digest = MessageDigest.getInstance("SHA-256")
-                    .digest((policy + " " + limits).getBytes(StandardCharsets.UTF_8));
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(rules.getBytes(StandardCharsets.UTF_8));
             return HexFormat.of().formatHex(digest, 0, VERSION_BYTES);
         } catch (NoSuchAlgorithmException impossible) {
             throw new IllegalStateException(impossible);

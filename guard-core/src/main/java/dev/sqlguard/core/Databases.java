@@ -1,5 +1,6 @@
 package dev.sqlguard.core;
 
+import dev.sqlguard.core.masking.Privacy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,18 +13,19 @@ final class Databases {
     private final Map<String, String> versions;
     private final Map<String, String> readOnlyVersions;
 
-    Databases(List<Database> databases) {
+    Databases(List<Database> databases, Privacy privacy) {
         all = List.copyOf(databases);
-        versions = all.stream().collect(Collectors.toMap(Database::name, Database::rulesVersion));
-        readOnlyVersions =
-                all.stream().map(Database::readOnly).collect(Collectors.toMap(Database::name, Database::rulesVersion));
+        versions = all.stream().collect(Collectors.toMap(Database::name, database -> database.rulesVersion(privacy)));
+        readOnlyVersions = all.stream()
+                .collect(Collectors.toMap(
+                        Database::name, database -> database.readOnly().rulesVersion(privacy)));
     }
 
     List<Database> all() {
         return all;
     }
 
-    List<Database> seenBy(Caller caller) {
+    static List<Database> seenBy(List<Database> all, Caller caller) {
         Credential credential = caller.credential();
         if (credential == null) {
             return all;

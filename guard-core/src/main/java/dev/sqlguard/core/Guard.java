@@ -56,7 +56,7 @@ public final class Guard {
     public Guard(List<Database> databases, AuditLog log, Pauses pauses, Privacy privacy, Holds holds, Clock clock) {
         this.holds = holds;
         this.privacy = privacy;
-        this.databases = new Databases(databases);
+        this.databases = new Databases(databases, privacy);
         this.log = log;
         this.pauses = pauses;
         this.clock = clock;
@@ -69,7 +69,12 @@ public final class Guard {
 
     /** The databases that a caller may know of, each in the mode that it has for that caller. */
     public List<Database> databases(Caller caller) {
-        return databases.seenBy(caller);
+        return Databases.seenBy(databases.all(), caller);
+    }
+
+    /** The fingerprint that is recorded with each call to one of this guard's databases. */
+    public String rulesVersion(Database database) {
+        return databases.rulesVersion(database);
     }
 
     /** Decides the writes that this guard holds. */

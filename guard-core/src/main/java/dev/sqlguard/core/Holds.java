@@ -106,10 +106,19 @@ public final class Holds {
 
     /** Empty when the rows do not fit in what is left of the limit. */
     Optional<Spending> spend(String caller, long rows, long limit) throws ExecutionFailure {
-        long minute = clock.instant().getEpochSecond() / SECONDS_A_MINUTE;
+        long minute = minuteOf(clock.instant());
         return use(() -> store.spend(caller, minute, rows, limit))
                 ? Optional.of(new Spending(caller, minute, rows))
                 : Optional.empty();
+    }
+
+    /** Whether the rows would fit. */
+    boolean affords(String caller, long rows, long limit) throws ExecutionFailure {
+        return use(() -> store.spend(caller, minuteOf(clock.instant()), 0, limit - rows));
+    }
+
+    static long minuteOf(Instant time) {
+        return time.getEpochSecond() / SECONDS_A_MINUTE;
     }
 
     /** If this fails the rows stay counted, which errs on the safe side. */

@@ -16,7 +16,7 @@ import java.util.Optional;
 public record Preview(Decision decision, boolean resolved) {
     public static Preview of(Database database, Caller caller, String sql) {
         Optional<Database> seen =
-                new Databases(List.of(database)).seenBy(caller).stream().findFirst();
+                Databases.seenBy(List.of(database), caller).stream().findFirst();
         if (seen.isEmpty()) {
             return refusal(Code.NAME_UNKNOWN_DATABASE, "This caller may not use this database.");
         }

@@ -1,5 +1,6 @@
 package dev.sqlguard.core;
 
+import dev.sqlguard.core.approval.MemoryApprovalStore;
 import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.Call;
 import dev.sqlguard.core.audit.Outcome;
@@ -19,7 +20,6 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -46,7 +46,8 @@ public final class Replay {
                     Code.APPROVAL_REJECTED,
                     Code.APPROVAL_EXPIRED,
                     Code.APPROVAL_USED,
-                    Code.APPROVAL_TOO_MANY)
+                    Code.APPROVAL_TOO_MANY,
+                    Code.APPROVAL_MORE_TIME)
             .map(Code::id)
             .collect(Collectors.toUnmodifiableSet());
 
@@ -54,12 +55,10 @@ public final class Replay {
     private static final Set<Code> MEASURED = EnumSet.of(
             Code.WRITE_EMPTIES_TABLE, Code.WRITE_UNCOUNTED, Code.WRITE_ROUTINE_UNCOUNTED, Code.SCHEMA_LARGE_TABLE);
 
-    private static final long MINUTES = 60;
-
-    private final Databases databases;
+    private final List<Database> databases;
     private final Map<List<String>, Optional<Catalog>> catalogs = new HashMap<>();
     private final Map<String, String> unreachable = new TreeMap<>();
-    private final Map<String, NavigableMap<Long, Long>> spent = new HashMap<>();
+    private final MemoryApprovalStore budgets = new MemoryApprovalStore();
 
     /**
      * How a call fared, and how it would.
@@ -70,7 +69,7 @@ public final class Replay {
     public record Judgement(Verdict before, Verdict after, List<String> codes, boolean unmeasured) {}
 
     public Replay(List<Database> draft) {
-        databases = new Databases(draft);
+        databases = List.copyOf(draft);
     }
 
     /** Empty for a call that cannot be judged again. */
@@ -82,7 +81,7 @@ public final class Replay {
                 || entry.outcome().codes().stream().anyMatch(NOT_RULES::contains)) {
             return Optional.empty();
         }
-        Database named = Databases.named(databases.seenBy(call.caller()), call.database())
+        Database named = Databases.named(Databases.seenBy(databases, call.caller()), call.database())
                 .orElse(null);
         if (named == null) {
             return Optional.of(judgement(entry, Verdict.DENY, List.of(Code.NAME_UNKNOWN_DATABASE), false));
@@ -153,28 +152,22 @@ public final class Replay {
             codes.add(Code.WRITE_TOO_MANY_ROWS);
         }
         if (codes.isEmpty()
-                && entry.outcome().stage() != Outcome.Stage.DRY_RUN
                 && policy.verdict(Code.WRITE_HOURLY_ROWS) != Verdict.ALLOW
                 && !spend(entry, limits.hourlyRows())) {
             codes.add(Code.WRITE_HOURLY_ROWS);
         }
     }
 
-    /** Takes the call's rows from its caller's budget, if they fit. */
+    /** Whether the call's rows fit in its caller's budget. Unless it is a dry run, they are then taken. */
     private boolean spend(AuditEntry entry, long limit) {
         long rows = entry.outcome().rowsChanged();
-        if (rows == 0) {
-            return true;
-        }
-        long minute = entry.call().time().getEpochSecond() / MINUTES;
-        NavigableMap<Long, Long> hour =
-                spent.computeIfAbsent(entry.call().caller().name(), name -> new TreeMap<>());
-        hour.headMap(minute - MINUTES).clear();
-        if (hour.values().stream().mapToLong(Long::longValue).sum() + rows > limit) {
-            return false;
-        }
-        hour.merge(minute, rows, Long::sum);
-        return true;
+        long untaken = entry.outcome().stage() == Outcome.Stage.DRY_RUN ? rows : 0;
+        return rows == 0
+                || budgets.spend(
+                        entry.call().caller().name(),
+                        Holds.minuteOf(entry.call().time()),
+                        rows - untaken,
+                        limit - untaken);
     }
 
     /** A catalog that has failed is not asked again, since each try could take a whole timeout. */

@@ -64,6 +64,9 @@ final class SqlCall {
         if (denies(findings)) {
             return trail.stopped(Verdict.DENY, findings);
         }
+        if (plan.effect() == Effect.WRITE && consent.asksForMoreTime()) {
+            return consent.holdForMoreTime(findings);
+        }
         Optional<Answer<Output>> refusal = consent.present(findings);
         if (refusal.isPresent()) {
             return refusal.get();
@@ -79,7 +82,7 @@ final class SqlCall {
             if (held && !request.dryRun() && failure.kind() == ExecutionFailure.Kind.TIMEOUT) {
                 return consent.hold(findings, null);
             }
-            return failed(failure, plan);
+            return failed(plan.effect() == Effect.WRITE ? consent.offeringMoreTime(failure) : failure, plan);
         }
     }
 
@@ -104,6 +107,9 @@ final class SqlCall {
                 trail.weighed(weight.changes());
                 kept = !request.dryRun() && commit(execution, findings, weight.changes());
             }
+        }
+        if (request.dryRun() && findings.isEmpty()) {
+            consent.afford(weight.changes()).ifPresent(findings::add);
         }
         if (denies(findings)) {
             return trail.stopped(Verdict.DENY, findings);

@@ -297,6 +297,40 @@ class ApprovalTest {
     }
 
     @Test
+    void aDryRunTellsOfTheBudgetAndUsesNoneOfIt() {
+        limits = new Limits(100, 1000, Duration.ofSeconds(1), 100, Duration.ofSeconds(1), 150, 1000);
+        Request dry = new Request(ANN, WRITE, null, null, true, null);
+        world.rowsChanged = 75;
+        send(WRITE, null);
+
+        assertThat(send(dry).findings()).isEmpty();
+        world.rowsChanged = 76;
+        assertThat(send(dry).findings()).extracting(Finding::code).containsExactly(Code.WRITE_HOURLY_ROWS);
+        world.rowsChanged = 75;
+        assertThat(send(WRITE, null).status()).isEqualTo(Status.OK);
+    }
+
+    @Test
+    void aWriteThatTimesOutCanAskForMoreTimeAndIsStillWeighed() throws Exception {
+        world.failure = new ExecutionFailure(ExecutionFailure.Kind.TIMEOUT, null, "Too slow.");
+        assertThat(send(WRITE, null).error().message()).contains("approval_id \"new\"");
+        assertThat(send("SELECT 1", null).error().message()).isEqualTo("Too slow.");
+        world.failure = null;
+        world.events.clear();
+        assertStopped(send("SELECT 1", "new"), Code.APPROVAL_UNKNOWN);
+        assertStopped(send("DROP TABLE t", "new"), Code.DROP_TABLE);
+
+        Answer<Output> asked = send(WRITE, "new");
+        assertStopped(asked, Code.APPROVAL_MORE_TIME);
+        assertThat(world.events).doesNotContain("run");
+
+        world.rowsChanged = 500;
+        Answer<Output> measured = send(WRITE, approved(asked.approvalId()));
+        assertStopped(measured, Code.WRITE_TOO_MANY_ROWS, Code.APPROVAL_EXCEEDED);
+        assertThat(send(WRITE, approved(measured.approvalId())).status()).isEqualTo(Status.OK);
+    }
+
+    @Test
     void anIntentIsRunningUntilItsOutcomeIsOverdue() throws Exception {
         send(WRITE, approved(held()));
         List<Outcome> last = world.outcomes.subList(world.outcomes.size() - 3, world.outcomes.size());

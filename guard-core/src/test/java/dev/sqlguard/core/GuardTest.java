@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.core.audit.Call;
 import dev.sqlguard.core.audit.Outcome;
+import dev.sqlguard.core.masking.Patterns;
+import dev.sqlguard.core.masking.Privacy;
 import dev.sqlguard.core.result.Output;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
@@ -205,9 +207,11 @@ class GuardTest {
     @Test
     void theRulesVersionFollowsTheSettings() {
         Database usual = guard(Limits.DEFAULT, "shop").databases().get(0);
-        assertThat(usual.rulesVersion())
-                .isEqualTo(guard(Limits.DEFAULT, "hr").databases().get(0).rulesVersion())
-                .isNotEqualTo(new Database("shop", usual.policy().withReadOnly(true), Limits.DEFAULT, world, world)
-                        .rulesVersion());
+        Privacy privacy = Privacy.defaults();
+        assertThat(usual.rulesVersion(privacy))
+                .isEqualTo(guard(Limits.DEFAULT, "hr").databases().get(0).rulesVersion(Privacy.defaults()))
+                .isNotEqualTo(usual.readOnly().rulesVersion(privacy))
+                .isNotEqualTo(usual.rulesVersion(new Privacy(Patterns.NONE, privacy.hasher(), false)))
+                .isNotEqualTo(usual.rulesVersion(new Privacy(privacy.patterns(), privacy.hasher(), true)));
     }
 }

@@ -33,10 +33,12 @@ final class RuleRoutes {
     }
 
     List<View> rules(Visit visit) {
-        return visit.databases().stream().map(RuleRoutes::view).toList();
+        return visit.databases().stream()
+                .map(database -> view(database, visit.rulesVersion(database)))
+                .toList();
     }
 
-    private static View view(Database database) {
+    private static View view(Database database, String version) {
         Policy policy = database.policy();
         Protection protection = policy.protection();
         List<AccessRule> access = protection.access();
@@ -51,7 +53,7 @@ final class RuleRoutes {
                 .with("name", database.name())
                 .with("dialect", policy.dialect().id())
                 .with("readOnly", policy.readOnly())
-                .with("version", database.rulesVersion())
+                .with("version", version)
                 .with(
                         "limits",
                         new View()

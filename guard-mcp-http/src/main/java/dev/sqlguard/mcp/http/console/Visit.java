@@ -29,6 +29,10 @@ record Visit(Viewer viewer, Context context, Access access) {
                 .toList();
     }
 
+    String rulesVersion(Database database) {
+        return access.withGuard(guard -> guard.rulesVersion(database));
+    }
+
     Optional<Dialect> dialectOf(String name) {
         return databases().stream()
                 .filter(database -> database.name().equals(name))
