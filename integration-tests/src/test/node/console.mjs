@@ -12,8 +12,8 @@ const browser = await chromium.launch({
 });
 const faults = [];
 
-async function newPage() {
-  const page = await browser.newPage();
+async function newPage(options) {
+  const page = await browser.newPage(options);
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('dialog', (dialog) => faults.push(`a script ran: ${dialog.message()}`) && dialog.dismiss());
   page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
@@ -40,6 +40,22 @@ async function search(text, found) {
   await page.waitForFunction((rows) => document.querySelectorAll('.calls tbody tr').length === rows, found);
 }
 
+/** The first answer stands in for that of a large log, and the server gives the rest. */
+async function searchesOnByItself() {
+  const first = (address) => address.searchParams.get('text') === 'email' && !address.searchParams.has('before');
+  await page.route(first, (route) => route.fulfill({ json: { calls: [], size: 50, next: 1000, last: 2000, percent: 50 } }));
+  const second = new Promise((resolve) => page.route(/text=email&before=1000/, resolve, { times: 1 }));
+  await search('email', 0);
+  await sees('50% of the log so far');
+  assert.equal(await page.getByText('No call matches').count(), 0);
+  await (await second).continue();
+  await sees('SELECT email FROM customers');
+  // Looking at the newest calls again keeps what the longer search found.
+  await page.waitForResponse((response) => first(new URL(response.url())));
+  await page.waitForResponse((response) => first(new URL(response.url())));
+  assert.equal(await page.locator('.calls tbody tr').count(), 1);
+}
+
 async function showsAsText() {
   await page.locator('.sql', { hasText: '<img src=x onerror=alert(1)>' }).waitFor();
   assert.match(await page.locator('.sql').textContent(), /<script>alert\(2\)<\/script>⟨U\+202E⟩⟨U\+001B⟩\[2J/);
@@ -64,7 +80,9 @@ const scenarios = {
     await open('Activity');
     await search('no such text', 0);
     await sees('No call matches');
+    await searchesOnByItself();
     await search('ONERROR', 1);
+    await sees('onerror');
     await page.locator('.calls a').click();
     await showsAsText();
 
@@ -92,7 +110,16 @@ const scenarios = {
     await press('Pause');
     await sees('Paused: all calls by bob');
 
+    await open('Activity');
+    await open('Events');
+    await page.getByLabel('Event').selectOption('Write rejected');
+    await page.waitForFunction(() => document.querySelectorAll('.events tbody tr').length === 1);
+    await sees('Not all of them');
+
+    const copy = await newPage({ storageState: await page.context().storageState() });
+    await copy.getByRole('heading', { name: 'Overview' }).waitFor();
     await press('Sign out');
+    await sees('Your session has ended', copy);
     await page.getByLabel('Approver or auditor key').waitFor();
     await page.reload();
     await page.getByLabel('Approver or auditor key').waitFor();
@@ -113,6 +140,9 @@ const scenarios = {
   async link() {
     await sees('No calls in this period');
     assert.doesNotMatch(page.url(), /link=/);
+    await open('Activity');
+    await open('Events');
+    await page.locator('.events', { hasText: 'Signed in' }).waitFor();
     await sees('This link was already used', await newPage());
   },
 };

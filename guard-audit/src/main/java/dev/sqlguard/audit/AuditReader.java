@@ -3,7 +3,6 @@ package dev.sqlguard.audit;
 import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
-import dev.sqlguard.core.audit.CallDetail;
 import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.CallPage;
 import dev.sqlguard.core.audit.EventEntry;
@@ -14,11 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -63,45 +63,33 @@ public final class AuditReader implements AuditHistory, AutoCloseable {
 
     /** The newest calls, newest first. */
     public List<AuditEntry> list(int limit) throws AuditFailure {
-        return calls(CallFilter.ALL, NEWEST, limit).calls();
+        return calls(CallFilter.ALL, NEWEST, limit, ChronoUnit.FOREVER.getDuration())
+                .calls();
     }
 
-    /** Hands over matching calls, newest first and in constant memory, for as long as the receiver returns true. */
-    public void search(CallFilter filter, long before, Predicate<AuditEntry> receiver) throws AuditFailure {
-        inSnapshot(snapshot -> {
-            new Search(records, filter, receiver).run(before);
-            return true;
-        });
+    @Override
+    public CallPage calls(CallFilter filter, long before, int limit, Duration time) throws AuditFailure {
+        return inSnapshot(snapshot -> new Search(records, filter, limit).page(before, time));
     }
 
-    /** Hands over the newest events one at a time, newest first, in constant memory. */
-    public void events(long limit, Consumer<EventEntry> receiver) throws AuditFailure {
-        inSnapshot(snapshot -> {
-            records.events("ORDER BY id DESC LIMIT ?", List.of(Math.max(0, limit)), event -> {
-                receiver.accept(event);
-                return true;
-            });
-            return true;
+    @Override
+    public Optional<AuditEntry> call(long id) throws AuditFailure {
+        return inSnapshot(snapshot -> {
+            List<AuditEntry> found = new ArrayList<>();
+            records.calls(List.of(id), found::add);
+            return found.stream().findFirst();
         });
     }
 
     @Override
-    public CallPage calls(CallFilter filter, long before, int limit) throws AuditFailure {
-        List<AuditEntry> found = new ArrayList<>();
-        search(filter, before, entry -> found.add(entry) && found.size() <= limit);
-        return found.size() <= limit
-                ? new CallPage(found, null)
-                : new CallPage(found.subList(0, limit), found.get(limit).id() + 1);
+    public List<EventEntry> events(String type, long before, int limit) throws AuditFailure {
+        return inSnapshot(snapshot -> records.events(type, before, limit));
     }
 
     @Override
-    public Optional<CallDetail> call(long id) throws AuditFailure {
-        return inSnapshot(snapshot -> records.detail(id));
-    }
-
-    @Override
-    public Overview overview(Instant from, Instant until, int buckets) throws AuditFailure {
-        return inSnapshot(snapshot -> new Census(from, until, buckets).take(records));
+    public Overview overview(Instant from, Instant until, int buckets, Predicate<String> databases)
+            throws AuditFailure {
+        return inSnapshot(snapshot -> new Census(from, until, buckets, databases).take(records));
     }
 
     @Override

@@ -2,14 +2,15 @@ package dev.sqlguard.audit;
 
 import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
+import dev.sqlguard.core.audit.Call;
 import dev.sqlguard.core.audit.CallFilter;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.List;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.stream.LongStream;
 
 /**
@@ -19,18 +20,37 @@ import java.util.stream.LongStream;
 final class Block {
     static final int SIZE = 1_024;
     static final String COLUMNS = "number, earliest, latest, unfinished, timeline, tally, names, texts";
-    static final String RANGE = "opening.id BETWEEN ? AND ?";
 
-    /** A timeline holds one number for each call: its time, and in these last bits its place in the statuses. */
-    static final int STATUS_BITS = 4;
+    private static final int STATUS_BITS = 4;
+    private static final int DATABASE_BITS = 10;
 
     private final long number;
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private final LongStream.Builder unfinished = LongStream.builder();
     private final LongStream.Builder timeline = LongStream.builder();
-    private final Tally tally = new Tally();
-    private final BitSet names = new BitSet();
-    private final BitSet texts = new BitSet();
+    private final Map<String, Tally> tallies = new LinkedHashMap<>();
+    private final Map<String, Integer> places = new HashMap<>();
+    private final Sieve names = Sieve.ofNames();
+    private final Sieve texts = Sieve.ofTexts();
+
+    /**
+     * One call of a timeline, which stores it as one number.
+     *
+     * @param database its place among the block's tallies
+     * @param status its place in {@link CallFilter#STATUSES}
+     */
+    record Tick(long time, int database, int status) {
+        static Tick of(long packed) {
+            return new Tick(
+                    packed >> (DATABASE_BITS + STATUS_BITS),
+                    (int) (packed >> STATUS_BITS) & ((1 << DATABASE_BITS) - 1),
+                    (int) packed & ((1 << STATUS_BITS) - 1));
+        }
+
+        long packed() {
+            return (time << DATABASE_BITS | database) << STATUS_BITS | status;
+        }
+    }
 
     private Block(long number) {
         this.number = number;
@@ -56,7 +76,7 @@ final class Block {
     /** The values of {@link #COLUMNS}. Calls count as they stood at the end of the next block, when few still run. */
     static Object[] summary(Records records, long number) throws SQLException, AuditFailure {
         Block block = new Block(number);
-        records.calls(last(number + 1), RANGE, List.of(first(number), last(number)), block::add);
+        records.callsOf(number, last(number + 1), block::add);
         return block.row();
     }
 
@@ -79,21 +99,26 @@ final class Block {
         return numbers;
     }
 
-    static List<Long> ids(byte[] packed) {
-        return Arrays.stream(numbers(packed)).boxed().toList();
-    }
-
     private boolean add(AuditEntry entry) {
-        long time = entry.call().time().toEpochMilli();
+        Call call = entry.call();
+        long time = call.time().toEpochMilli();
         times.accept(time);
-        if (entry.outcome().stage().isFinal()) {
-            timeline.add(time << STATUS_BITS
-                    | CallFilter.STATUSES.indexOf(entry.outcome().stage().id()));
-            tally.add(entry);
-            Sieve.markNames(entry, names::set);
-            CallFilter.searched(entry).forEach(text -> Sieve.markText(text, texts::set));
-        } else {
+        if (!entry.outcome().stage().isFinal()) {
             unfinished.add(entry.id());
+            return true;
+        }
+        String status = entry.outcome().stage().id();
+        int place = places.computeIfAbsent(call.database(), database -> tallies.size());
+        timeline.add(new Tick(time, place, CallFilter.STATUSES.indexOf(status)).packed());
+        tallies.computeIfAbsent(call.database(), database -> new Tally()).add(entry, status);
+        Sieve.names(
+                CallFilter.fold(call.caller().name()),
+                CallFilter.fold(call.database()),
+                status,
+                CallFilter.tableNames(call),
+                names.marker(entry.id()));
+        for (String text : CallFilter.searched(entry)) {
+            Sieve.text(text, texts.marker(entry.id()));
         }
         return true;
     }
@@ -106,9 +131,9 @@ final class Block {
             empty ? 0L : times.getMax(),
             pack(unfinished),
             pack(timeline),
-            ChainKey.text(tally.json()),
-            names.toByteArray(),
-            texts.toByteArray()
+            Tally.pack(tallies),
+            names.bytes(),
+            texts.bytes()
         };
     }
 

@@ -4,22 +4,34 @@ import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.Overview;
-import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Counts the calls of one span of time: from summaries where a block lies wholly in it, and else from the records. */
 final class Census {
     private static final int MOST_BUCKETS = 10_000;
 
+    /** A block within one bucket is counted from its tally, so its timeline is not fetched. */
+    private static final String WITHIN = """
+            SELECT number, earliest, unfinished, tally,
+              CASE WHEN (earliest - ?) / ? < (latest - ?) / ? THEN timeline END
+            FROM blocks WHERE earliest >= ? AND latest < ? AND number BETWEEN ? AND ?""";
+
+    private static final String OUTSIDE =
+            "SELECT number FROM blocks WHERE (latest < ? OR earliest >= ?) AND number BETWEEN ? AND ?";
+
+    private final Predicate<String> databases;
     private final Instant now = Instant.now();
     private final long from;
     private final long until;
@@ -27,10 +39,11 @@ final class Census {
     private final long[][] counts;
     private final Tally tally = new Tally();
 
-    Census(Instant from, Instant until, int buckets) {
+    Census(Instant from, Instant until, int buckets, Predicate<String> databases) {
         if (buckets < 1 || buckets > MOST_BUCKETS) {
             throw new IllegalArgumentException("An overview has 1 to " + MOST_BUCKETS + " buckets");
         }
+        this.databases = databases;
         this.from = from.toEpochMilli();
         this.until = until.toEpochMilli();
         width = Math.max(1, (this.until - this.from + buckets - 1) / buckets);
@@ -42,28 +55,21 @@ final class Census {
         long last = Block.of(records.last());
         Set<Long> done = new HashSet<>();
         List<Long> unfinished = new ArrayList<>();
-        List<Long> range = List.of(from, until, Block.firstWhole(first), last);
-        String among = " AND number BETWEEN ? AND ?";
-        records.each(
-                "SELECT number FROM blocks WHERE (latest < ? OR earliest >= ?)" + among,
-                range,
-                row -> done.add(row.getLong(1)));
-        records.each(
-                "SELECT number, unfinished, timeline, tally FROM blocks WHERE earliest >= ? AND latest < ?" + among,
-                range,
-                row -> {
-                    done.add(row.getLong(1));
-                    unfinished.addAll(records.decode(row, "Index block", this::addSummary));
-                    if (unfinished.size() >= Block.SIZE) {
-                        records.calls(unfinished, this::add);
-                        unfinished.clear();
-                    }
-                    return true;
-                });
+        long whole = Block.firstWhole(first);
+        records.each(OUTSIDE, List.of(from, until, whole, last), row -> done.add(row.getLong(1)));
+        records.each(WITHIN, List.of(from, width, from, width, from, until, whole, last), row -> {
+            done.add(row.getLong(1));
+            unfinished.addAll(records.decode(row, "Index block", this::addSummary));
+            if (unfinished.size() >= Block.SIZE) {
+                records.calls(unfinished, this::add);
+                unfinished.clear();
+            }
+            return true;
+        });
         records.calls(unfinished, this::add);
         for (long block = Block.of(first); block <= last; block++) {
             if (!done.contains(block)) {
-                records.calls(Long.MAX_VALUE, Block.RANGE, List.of(Block.first(block), Block.last(block)), this::add);
+                records.callsOf(block, Long.MAX_VALUE, this::add);
             }
         }
         return overview();
@@ -76,24 +82,42 @@ final class Census {
 
     /** Returns the calls that the summary leaves out. */
     private List<Long> addSummary(ResultSet row) throws SQLException {
-        for (long call : Block.numbers(Link.bytes(row, 3))) {
-            count(call >> Block.STATUS_BITS, (int) call & ((1 << Block.STATUS_BITS) - 1));
+        long earliest = row.getLong(2);
+        long[] timeline = Block.numbers(Link.bytes(row, 5));
+        BitSet counted = new BitSet();
+        List<Map.Entry<String, Tally>> tallies = Tally.unpack(Link.bytes(row, 4));
+        for (int place = 0; place < tallies.size(); place++) {
+            if (databases.test(tallies.get(place).getKey())) {
+                Tally part = tallies.get(place).getValue();
+                counted.set(place);
+                tally.add(part);
+                if (timeline.length == 0) {
+                    part.statuses()
+                            .forEach((status, calls) -> count(earliest, CallFilter.STATUSES.indexOf(status), calls));
+                }
+            }
         }
-        tally.add(Json.read(new String(Link.bytes(row, 4), StandardCharsets.UTF_8)));
-        return Block.ids(Link.bytes(row, 2));
+        for (long packed : timeline) {
+            Block.Tick call = Block.Tick.of(packed);
+            if (counted.get(call.database())) {
+                count(call.time(), call.status(), 1);
+            }
+        }
+        return Arrays.stream(Block.numbers(Link.bytes(row, 3))).boxed().toList();
     }
 
     private boolean add(AuditEntry entry) {
         long time = entry.call().time().toEpochMilli();
-        if (time >= from && time < until) {
-            count(time, CallFilter.STATUSES.indexOf(entry.outcome().statusAt(now)));
-            tally.add(entry);
+        if (time >= from && time < until && databases.test(entry.call().database())) {
+            String status = entry.outcome().statusAt(now);
+            count(time, CallFilter.STATUSES.indexOf(status), 1);
+            tally.add(entry, status);
         }
         return true;
     }
 
-    private void count(long time, int status) {
-        counts[(int) ((time - from) / width)][status]++;
+    private void count(long time, int status, long calls) {
+        counts[(int) ((time - from) / width)][status] += calls;
     }
 
     private Overview.Bucket bucket(int index) {

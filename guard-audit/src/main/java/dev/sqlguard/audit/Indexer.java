@@ -31,6 +31,9 @@ final class Indexer {
             },
             new ThreadPoolExecutor.DiscardPolicy());
 
+    /** The blocks before this one were found to have summaries, so each run looks only at the few after them. */
+    private volatile long unchecked;
+
     Indexer(GroupedLog log) {
         this.log = log;
     }
@@ -51,7 +54,8 @@ final class Indexer {
     void catchUp() {
         try {
             Connections connections = log.connections();
-            for (long number : connections.read(this::missing)) {
+            List<Long> missing = connections.read(this::missing);
+            for (long number : missing) {
                 Object[] summary = connections.read(connection -> {
                     log.source().beginSnapshot(connection);
                     return Block.summary(new Records(log.source(), connection), number);
@@ -60,6 +64,9 @@ final class Indexer {
                 if (thread.isShutdown()) {
                     return;
                 }
+            }
+            if (!missing.isEmpty()) {
+                unchecked = missing.get(0) + 1;
             }
         } catch (AuditFailure e) {
             System.getLogger(Indexer.class.getName())
@@ -71,8 +78,9 @@ final class Indexer {
     private List<Long> missing(Connection connection) throws SQLException {
         Records records = new Records(log.source(), connection);
         long newest = records.last() / Block.SIZE - 2;
-        long oldest = Block.firstWhole(records.first());
-        Set<Long> made = Set.copyOf(Connections.rows(connection, "SELECT number FROM blocks", row -> row.getLong(1)));
+        long oldest = Math.max(unchecked, Block.firstWhole(records.first()));
+        Set<Long> made = Set.copyOf(Connections.rows(
+                connection, "SELECT number FROM blocks WHERE number >= ?", row -> row.getLong(1), oldest));
         return LongStream.iterate(newest, number -> number >= oldest, number -> number - 1)
                 .filter(number -> !made.contains(number))
                 .boxed()

@@ -6,6 +6,7 @@ import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditLog;
 import dev.sqlguard.core.key.KeyFailure;
 import dev.sqlguard.core.key.KeyStore;
+import dev.sqlguard.core.key.SessionStore;
 import dev.sqlguard.core.pause.PauseFailure;
 import dev.sqlguard.core.pause.PauseStore;
 import java.sql.Connection;
@@ -48,6 +49,15 @@ public final class PostgresStore implements Store {
     public KeyStore keys() throws KeyFailure {
         try {
             return parts().keys();
+        } catch (AuditFailure e) {
+            throw new KeyFailure(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public SessionStore sessions() throws KeyFailure {
+        try {
+            return new SessionTable(parts().pool(), clock);
         } catch (AuditFailure e) {
             throw new KeyFailure(String.valueOf(e.getMessage()), e);
         }

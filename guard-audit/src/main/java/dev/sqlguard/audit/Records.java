@@ -2,18 +2,17 @@ package dev.sqlguard.audit;
 
 import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
-import dev.sqlguard.core.audit.CallDetail;
 import dev.sqlguard.core.audit.EventEntry;
-import dev.sqlguard.core.audit.Outcome;
 import dev.sqlguard.core.audit.Tail;
+import java.nio.BufferUnderflowException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -25,8 +24,8 @@ final class Records {
     static final int ROWS_AT_ONCE = 100;
 
     private static final String ENTRY = """
-            SELECT opening.id, opening.time, opening.caller, opening.database, opening.body, latest.status, latest.body,
-              latest.id
+            SELECT opening.id, opening.time, opening.caller, opening.database, opening.body, latest.status,
+              CASE WHEN latest.id > opening.id THEN latest.body END, latest.id
             """;
 
     /** Its first parameter is the last record whose outcome counts. */
@@ -35,6 +34,8 @@ final class Records {
             JOIN records AS latest ON latest.id = coalesce(
               (SELECT max(id) FROM records WHERE call_id = opening.id AND kind = 'outcome' AND id <= ?), opening.id)
             WHERE opening.kind = 'call' AND %s ORDER BY opening.id DESC""";
+
+    private static final String RANGE = "opening.id BETWEEN ? AND ?";
 
     private static final String CHANGED = ENTRY + """
             FROM records AS latest JOIN records AS opening ON opening.id = latest.call_id
@@ -65,34 +66,37 @@ final class Records {
         return Connections.number(connection, "SELECT max(id) FROM records");
     }
 
-    /** The calls that meet a condition, newest first, as they stood at one record. */
-    void calls(long horizon, String condition, List<?> parameters, Receiver<AuditEntry> receiver)
-            throws SQLException, AuditFailure {
-        List<Object> all = new ArrayList<>(parameters);
-        all.add(0, horizon);
-        each(CALLS.formatted(condition), all, row -> receiver.take(decode(row, "Call", Records::entry)));
+    /** The calls of a block, newest first, as they stood at one record. */
+    void callsOf(long block, long horizon, Receiver<AuditEntry> receiver) throws SQLException, AuditFailure {
+        calls(RANGE, List.of(horizon, Block.first(block), Block.last(block)), receiver);
     }
 
     /** Some calls as they stand now, newest first. */
     void calls(List<Long> ids, Receiver<AuditEntry> receiver) throws SQLException, AuditFailure {
-        if (!ids.isEmpty()) {
-            String list = ids.stream().map(String::valueOf).collect(Collectors.joining(", "));
-            calls(Long.MAX_VALUE, "opening.id IN (" + list + ")", List.of(), receiver);
-        }
+        calls(ids, "", List.of(), receiver);
     }
 
-    Optional<CallDetail> detail(long id) throws SQLException, AuditFailure {
-        List<AuditEntry> found = new ArrayList<>();
-        calls(List.of(id), found::add);
-        List<Outcome> steps = new ArrayList<>();
-        each(
-                """
-                SELECT id, status, body FROM records WHERE id = ? AND kind = 'call' UNION ALL
-                SELECT id, status, body FROM records WHERE call_id = ? AND kind = 'outcome' ORDER BY id""",
-                List.of(id, id),
-                row -> steps.add(decode(
-                        row, "Record", step -> Content.outcome(step.getString(2), Json.read(step.getString(3))))));
-        return found.stream().findFirst().map(entry -> new CallDetail(entry, steps));
+    /** The same, for those that meet more conditions, each of which starts with AND. No id may be given twice. */
+    void calls(List<Long> ids, String conditions, List<?> parameters, Receiver<AuditEntry> receiver)
+            throws SQLException, AuditFailure {
+        if (ids.isEmpty()) {
+            return;
+        }
+        long lowest = Collections.min(ids);
+        long highest = Collections.max(ids);
+        boolean adjacent = highest - lowest + 1 == ids.size();
+        List<Object> all =
+                new ArrayList<>(adjacent ? List.of(Long.MAX_VALUE, lowest, highest) : List.of(Long.MAX_VALUE));
+        all.addAll(parameters);
+        String among = adjacent
+                ? RANGE
+                : ids.stream().map(String::valueOf).collect(Collectors.joining(", ", "opening.id IN (", ")"));
+        calls(among + conditions, all, receiver);
+    }
+
+    private void calls(String condition, List<?> parameters, Receiver<AuditEntry> receiver)
+            throws SQLException, AuditFailure {
+        each(CALLS.formatted(condition), parameters, row -> receiver.take(decode(row, "Call", Records::entry)));
     }
 
     Tail after(long cursor, int limit) throws SQLException, AuditFailure {
@@ -106,13 +110,20 @@ final class Records {
         List<Long> range = List.of(cursor, Math.min(last, Math.max(cursor, first() - 1) + limit));
         SortedMap<Long, AuditEntry> calls = new TreeMap<>();
         each(CHANGED, range, row -> calls.put(row.getLong(8), decode(row, "Call", Records::entry)) == null);
-        List<EventEntry> events = new ArrayList<>();
-        events("AND id > ? AND id <= ? ORDER BY id", range, events::add);
-        return new Tail(calls, events, range.get(1));
+        return new Tail(calls, events("AND id > ? AND id <= ? ORDER BY id", range), range.get(1));
     }
 
-    void events(String rest, List<?> parameters, Receiver<EventEntry> receiver) throws SQLException, AuditFailure {
-        each(EVENTS + rest, parameters, row -> receiver.take(decode(row, "Event", Records::event)));
+    List<EventEntry> events(String type, long before, int limit) throws SQLException, AuditFailure {
+        String newest = "AND id < ? ORDER BY id DESC LIMIT ?";
+        return type.isEmpty()
+                ? events(newest, List.of(before, limit))
+                : events("AND status = ? " + newest, List.of(type, before, limit));
+    }
+
+    private List<EventEntry> events(String rest, List<?> parameters) throws SQLException, AuditFailure {
+        List<EventEntry> events = new ArrayList<>();
+        each(EVENTS + rest, parameters, row -> events.add(decode(row, "Event", Records::event)));
+        return events;
     }
 
     /** Runs a query in constant memory. */
@@ -135,7 +146,7 @@ final class Records {
     <T> T decode(ResultSet row, String noun, Connections.Row<T> value) throws SQLException, AuditFailure {
         try {
             return value.read(row);
-        } catch (JacksonException | IllegalArgumentException | IndexOutOfBoundsException e) {
+        } catch (JacksonException | IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException e) {
             throw new AuditFailure(
                     noun + " " + row.getLong(1) + " in the audit log " + log.name()
                             + " is damaged. Run `sqlguard audit verify`.",

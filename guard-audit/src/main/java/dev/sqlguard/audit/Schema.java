@@ -20,6 +20,7 @@ enum Schema {
               previous %2$s NOT NULL, seal %2$s NOT NULL)%4$s""",
             "CREATE INDEX outcomes ON records (call_id) WHERE kind = 'outcome'",
             "CREATE INDEX events ON records (id) WHERE kind = 'event'",
+            "CREATE INDEX event_types ON records (status, id) WHERE kind = 'event'",
             """
             CREATE TABLE blocks (
               number %1$s PRIMARY KEY, earliest %1$s NOT NULL, latest %1$s NOT NULL, unfinished %2$s NOT NULL,
@@ -27,12 +28,13 @@ enum Schema {
             "CREATE TABLE head (key_id %2$s, last_id %1$s, last_seal %2$s, seal %2$s)%4$s",
             "INSERT INTO head DEFAULT VALUES");
 
-    private static final List<String> KEYS = List.of("""
+    private static final List<String> KEYS =
+            List.of("""
             CREATE TABLE api_keys (
               id %3$s, hash TEXT NOT NULL UNIQUE, owner TEXT NOT NULL, grants TEXT NOT NULL,
               issued %1$s NOT NULL, expires %1$s, last_used %1$s, revoked %1$s)%4$s""", """
             CREATE TABLE pauses (
-              caller TEXT NOT NULL, writes_only %1$s NOT NULL, PRIMARY KEY (caller, writes_only))%4$s""");
+              caller TEXT NOT NULL, writes_only %1$s NOT NULL, PRIMARY KEY (caller, writes_only))%4$s""", "CREATE TABLE sessions (id TEXT PRIMARY KEY, expires %1$s NOT NULL)%4$s");
 
     private static final List<String> APPROVALS = List.of(
             """
@@ -59,6 +61,13 @@ enum Schema {
 
     void createLog(Connection connection, ChainKey key) throws SQLException {
         create(connection, LOG);
+        if (this == POSTGRES) {
+            // Unpacking compressed sieves would take most of a search's time.
+            Connections.execute(
+                    connection,
+                    "ALTER TABLE blocks ALTER timeline SET STORAGE EXTERNAL, ALTER names SET STORAGE EXTERNAL,"
+                            + " ALTER texts SET STORAGE EXTERNAL");
+        }
         Head.EMPTY.write(connection, key);
     }
 

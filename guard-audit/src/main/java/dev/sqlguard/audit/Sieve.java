@@ -1,84 +1,98 @@
 package dev.sqlguard.audit;
 
-import dev.sqlguard.core.audit.AuditEntry;
-import dev.sqlguard.core.audit.CallFilter;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Set;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /**
- * The Bloom filters of a block, which can say that no call in it matches. The hashes are part of the stored format: with
- * others, a search would pass over calls.
+ * A Bloom filter for each of a block's 16 lanes of 64 records, which can say that no call in a lane matches. They are
+ * stored side by side: a cell has one bit for each lane, so a search reads only a few cells. The hashes are part of the
+ * stored format, and with others a search would pass over calls.
  */
 final class Sieve {
-    private static final int NAME_BITS = 1 << 16;
-    private static final int TEXT_BITS = 1 << 17;
-    private static final int BITS_OF_A_NAME = 4;
-    private static final int LONGEST_PIECE = 5;
+    static final int LANE = Block.SIZE / Short.SIZE;
+
+    private static final int NAME_BITS = 13;
+    private static final int TEXT_BITS = 14;
+    private static final int CELLS_OF_A_NAME = 3;
+    private static final int PIECE = 3;
+    private static final long PIECE_MASK = (1L << (PIECE * Character.SIZE)) - 1;
     private static final long MIX = 0x9E3779B97F4A7C15L;
 
-    private Sieve() {}
+    private final short[] cells;
 
-    /** Marks each combination of a call's names, so that two common values that seldom meet are found quickly too. */
-    static void markNames(AuditEntry entry, IntConsumer bits) {
-        Set<String> tables = CallFilter.tableNames(entry.call());
-        tables.add("");
-        for (String caller : List.of("", CallFilter.fold(entry.call().caller().name()))) {
-            for (String database : List.of("", CallFilter.fold(entry.call().database()))) {
-                for (String status : List.of("", entry.outcome().stage().id())) {
-                    tables.forEach(table -> mark(List.of(caller, database, table, status), bits));
+    private Sieve(int bits) {
+        cells = new short[1 << bits];
+    }
+
+    static Sieve ofNames() {
+        return new Sieve(NAME_BITS);
+    }
+
+    static Sieve ofTexts() {
+        return new Sieve(TEXT_BITS);
+    }
+
+    /** Marks cells for the lane of one record. */
+    IntConsumer marker(long record) {
+        short lane = (short) (1 << ((record - 1) % Block.SIZE / LANE));
+        return cell -> cells[cell] |= lane;
+    }
+
+    byte[] bytes() {
+        ByteBuffer bytes = ByteBuffer.allocate(cells.length * Short.BYTES);
+        bytes.asShortBuffer().put(cells);
+        return bytes.array();
+    }
+
+    /**
+     * The cells of each folded name that is not empty, and of each pair of them, so that two common ones that seldom
+     * meet are found quickly too.
+     */
+    static void names(String caller, String database, String status, Collection<String> tables, IntConsumer cells) {
+        String[] names = {caller, database, status, ""};
+        for (int kind = 0; kind < names.length - 1; kind++) {
+            name(names, kind, cells);
+        }
+        for (String table : tables) {
+            names[names.length - 1] = table;
+            name(names, names.length - 1, cells);
+        }
+    }
+
+    /** The cells of each piece of three characters in a folded text, and of each character beyond ASCII alone. */
+    static void text(String text, IntConsumer cells) {
+        long piece = 0;
+        for (int at = 0; at < text.length(); at++) {
+            char character = text.charAt(at);
+            piece = (piece << Character.SIZE | character) & PIECE_MASK;
+            if (at >= PIECE - 1) {
+                cells.accept((int) (mix(piece) >>> (Long.SIZE - TEXT_BITS)));
+            }
+            if (character >= 0x80) {
+                cells.accept((int) (mix(~character) >>> (Long.SIZE - TEXT_BITS)));
+            }
+        }
+    }
+
+    /** One name alone, and with each of those before it. */
+    private static void name(String[] names, int kind, IntConsumer cells) {
+        if (names[kind].isEmpty()) {
+            return;
+        }
+        long own = mix((long) names[kind].hashCode() * names.length + kind);
+        for (int other = 0; other <= kind; other++) {
+            if (!names[other].isEmpty()) {
+                long hash = mix(own + (long) names[other].hashCode() * names.length + other);
+                for (int i = 1; i <= CELLS_OF_A_NAME; i++) {
+                    cells.accept((int) (hash >>> (Long.SIZE - i * NAME_BITS)) & ((1 << NAME_BITS) - 1));
                 }
             }
         }
     }
 
-    /** Marks every piece of up to five characters. */
-    static void markText(String text, IntConsumer bits) {
-        for (int start = 0; start < text.length(); start++) {
-            long hash = 1;
-            for (int at = start; at < Math.min(text.length(), start + LONGEST_PIECE); at++) {
-                hash = step(hash, text.charAt(at));
-                bits.accept((int) hash & (TEXT_BITS - 1));
-            }
-        }
-    }
-
-    /** The bits that a block's names must have. */
-    static int[] names(CallFilter filter) {
-        IntStream.Builder bits = IntStream.builder();
-        List<String> names = List.of(filter.caller(), filter.database(), filter.table(), filter.status());
-        if (!names.stream().allMatch(String::isEmpty)) {
-            mark(names, bits);
-        }
-        return bits.build().toArray();
-    }
-
-    /** The bits that a block's texts must have. */
-    static int[] text(CallFilter filter) {
-        IntStream.Builder bits = IntStream.builder();
-        markText(filter.text(), bits);
-        return bits.build().toArray();
-    }
-
-    static boolean has(byte[] stored, int[] bits) {
-        return Arrays.stream(bits).allMatch(bit -> bit / 8 < stored.length && (stored[bit / 8] >> (bit % 8) & 1) == 1);
-    }
-
-    private static void mark(List<String> names, IntConsumer bits) {
-        long hash = 1;
-        for (String name : names) {
-            hash = step(hash, name.hashCode());
-        }
-        for (int i = 0; i < BITS_OF_A_NAME; i++) {
-            hash = step(hash, i);
-            bits.accept((int) hash & (NAME_BITS - 1));
-        }
-    }
-
-    private static long step(long hash, int value) {
-        long mixed = (hash * 31 + value) * MIX;
-        return mixed ^ (mixed >>> 32);
+    private static long mix(long value) {
+        long mixed = value * MIX;
+        return (mixed ^ (mixed >>> Integer.SIZE)) * MIX;
     }
 }

@@ -5,6 +5,7 @@ import dev.sqlguard.core.approval.ApprovalStore;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.key.KeyFailure;
 import dev.sqlguard.core.key.KeyStore;
+import dev.sqlguard.core.key.SessionStore;
 import dev.sqlguard.core.pause.PauseFailure;
 import dev.sqlguard.core.pause.PauseStore;
 import java.nio.file.Files;
@@ -47,6 +48,15 @@ public final class SqliteStore implements Store {
                 keyTable = new KeyTable(keyFile(), clock);
             }
             return keyTable;
+        } catch (AuditFailure e) {
+            throw new KeyFailure(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public SessionStore sessions() throws KeyFailure {
+        try {
+            return new SessionTable(keyFile(), clock);
         } catch (AuditFailure e) {
             throw new KeyFailure(String.valueOf(e.getMessage()), e);
         }

@@ -7,6 +7,7 @@ import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.AuditLog;
 import dev.sqlguard.core.key.KeyFailure;
 import dev.sqlguard.core.key.KeyStore;
+import dev.sqlguard.core.key.SessionStore;
 import dev.sqlguard.core.pause.PauseFailure;
 import dev.sqlguard.core.pause.PauseStore;
 import java.util.Optional;
@@ -19,6 +20,8 @@ public interface Store extends AutoCloseable {
     AuditLog audit() throws AuditFailure;
 
     KeyStore keys() throws KeyFailure;
+
+    SessionStore sessions() throws KeyFailure;
 
     PauseStore pauses() throws PauseFailure;
 

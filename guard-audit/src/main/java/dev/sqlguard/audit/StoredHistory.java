@@ -1,16 +1,19 @@
 package dev.sqlguard.audit;
 
+import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
-import dev.sqlguard.core.audit.CallDetail;
 import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.CallPage;
+import dev.sqlguard.core.audit.EventEntry;
 import dev.sqlguard.core.audit.Overview;
 import dev.sqlguard.core.audit.Tail;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Answers each question on a connection of its own, so that none waits for another. No log reads as an empty one. */
 record StoredHistory(Store store) implements AuditHistory {
@@ -18,19 +21,31 @@ record StoredHistory(Store store) implements AuditHistory {
         T ask(AuditReader reader) throws AuditFailure;
     }
 
+    /** Connecting counts towards the time. */
     @Override
-    public CallPage calls(CallFilter filter, long before, int limit) throws AuditFailure {
-        return ask(reader -> reader.calls(filter, before, limit), new CallPage(List.of(), null));
+    public CallPage calls(CallFilter filter, long before, int limit, Duration time) throws AuditFailure {
+        long start = System.nanoTime();
+        return ask(
+                reader -> reader.calls(filter, before, limit, time.minusNanos(System.nanoTime() - start)),
+                CallPage.EMPTY);
     }
 
     @Override
-    public Optional<CallDetail> call(long id) throws AuditFailure {
+    public Optional<AuditEntry> call(long id) throws AuditFailure {
         return ask(reader -> reader.call(id), Optional.empty());
     }
 
     @Override
-    public Overview overview(Instant from, Instant until, int buckets) throws AuditFailure {
-        return ask(reader -> reader.overview(from, until, buckets), new Census(from, until, buckets).overview());
+    public List<EventEntry> events(String type, long before, int limit) throws AuditFailure {
+        return ask(reader -> reader.events(type, before, limit), List.of());
+    }
+
+    @Override
+    public Overview overview(Instant from, Instant until, int buckets, Predicate<String> databases)
+            throws AuditFailure {
+        return ask(
+                reader -> reader.overview(from, until, buckets, databases),
+                new Census(from, until, buckets, databases).overview());
     }
 
     @Override

@@ -2,152 +2,209 @@ package dev.sqlguard.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sqlguard.core.audit.AuditHistory;
+import dev.sqlguard.audit.LargeLog.Kind;
+import dev.sqlguard.core.Permit;
 import dev.sqlguard.core.audit.AuditLog;
-import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.Outcome.Stage;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
-import java.lang.management.ManagementFactory;
+import dev.sqlguard.core.key.KeyTerms;
+import java.lang.ProcessBuilder.Redirect;
+import java.net.CookieManager;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.concurrent.FutureTask;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
 
-/** Prints how a large log performs. Its name keeps it out of the ordinary test run; docs/audit.md has its command. */
+/**
+ * Prints how the built product performs on a large log. Its name keeps it out of the ordinary test run; docs/audit.md
+ * has its command.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class AuditBenchmark {
     private static final int RECORDS = Integer.getInteger("records", 1_000_000);
-    private static final int RUNS = 7;
+    private static final int RUNS = 5;
 
-    private interface Task {
-        Object run() throws Exception;
-    }
+    private static final List<String> PAGES = List.of(
+            "calls",
+            "calls?caller=agent3",
+            "calls?text=order+by",
+            "calls?before=100",
+            "calls/" + Traffic.RARE,
+            "events",
+            "calls?caller=%C4%B0pek+" + Traffic.RARE,
+            "calls?table=rare_" + Traffic.RARE,
+            "calls?status=cancelled",
+            "calls?status=interrupted",
+            "calls?caller=agent3&table=table_7&status=blocked",
+            "calls?table=table_7&database=sales",
+            "calls?until=" + RECORDS * 9L / 10 + "s",
+            "calls?text=gr%C3%B6%C3%9Fe",
+            "calls?text=customer_id+%3D+8472913",
+            "calls?text=never+written",
+            "calls?text=gr%C3%B6%C3%9Fe&caller=agent3",
+            "calls?text=table_17+where&table=table_18",
+            "calls?text=zq",
+            "overview?range=24h",
+            "overview?range=7d",
+            "overview?range=30d");
 
-    @Test
-    void sqlite(@TempDir Path folder) throws Exception {
-        measure(
-                "SQLite",
-                folder,
-                () -> new SqliteStore(
-                        folder.resolve("audit.db"),
-                        folder.resolve("audit.key"),
-                        folder.resolve("keys.db"),
-                        Clock.systemUTC()));
-    }
-
-    @Test
-    void postgres(@TempDir Path folder) throws Exception {
-        try (EmbeddedPostgres server =
-                EmbeddedPostgres.builder().setServerConfig("fsync", "on").start()) {
-            measure(
-                    "PostgreSQL",
-                    folder,
-                    () -> new PostgresStore(server.getPostgresDatabase(), "the benchmark's secret", Clock.systemUTC()));
+    /** A browser that is signed in. */
+    private record Tab(HttpClient client, URI api, String proof) {
+        JsonNode send(HttpRequest.Builder request) throws Exception {
+            HttpResponse<String> response = client.send(
+                    request.header("X-SQLGuard-Proof", proof).build(), HttpResponse.BodyHandlers.ofString());
+            assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+            return Json.read(response.body());
         }
     }
 
-    private static void measure(String name, Path folder, Supplier<Store> stores) throws Exception {
-        try (Store store = stores.get();
-                Store server = stores.get()) {
-            Traffic.fill(store, RECORDS);
-            System.out.printf(
-                    "%n%s, %,d records, heap limit %d MB, load average %.1f%n",
-                    name,
-                    RECORDS,
-                    Runtime.getRuntime().maxMemory() >> 20,
-                    ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage());
-            queries(store.history());
-            beside("idle", server, () -> {
-                Thread.sleep(2_000);
-                return true;
-            });
-            beside("verify", server, () -> assertThat(store.verify().intact()).isTrue());
-            beside("export (reading)", server, () -> {
-                try (AuditReader reader = store.reader().orElseThrow()) {
-                    long cursor = 0;
-                    while (cursor < RECORDS) {
-                        cursor = reader.after(cursor, 200).cursor();
-                    }
-                    return cursor;
+    static Stream<Kind> stores() {
+        return Stream.of(System.getProperty("stores", "SQLITE,POSTGRES").split(","))
+                .map(Kind::valueOf);
+    }
+
+    @Order(1)
+    @ParameterizedTest
+    @MethodSource("stores")
+    void fill(Kind kind) throws Exception {
+        try (Stream<Path> earlier = Files.walk(Files.createDirectories(LargeLog.folder(kind)))) {
+            for (Path file : earlier.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+        try (LargeLog log = new LargeLog(kind)) {
+            Traffic.fill(log.store, RECORDS, Instant.now().minusSeconds(RECORDS));
+            assertThat(log.store.history().end()).isEqualTo(RECORDS);
+        }
+    }
+
+    @Order(2)
+    @ParameterizedTest
+    @MethodSource("stores")
+    void pages(Kind kind) throws Exception {
+        try (LargeLog log = new LargeLog(kind)) {
+            Permit auditor = new Permit(Permit.Role.AUDITOR, "", Map.of(), false);
+            String key = log.store
+                    .keys()
+                    .issue(new KeyTerms("avery", Set.of(), auditor, null))
+                    .text();
+            Process server = log.command("serve", "--demo", "--listen", "127.0.0.1:0")
+                    .redirectErrorStream(true)
+                    .start();
+            try {
+                String listening = server.inputReader()
+                        .lines()
+                        .filter(line -> line.contains("listening on"))
+                        .findFirst()
+                        .orElseThrow();
+                Tab tab = signIn(URI.create(listening.replaceFirst(".*listening on (\\S+).*", "$1")), key);
+                System.out.printf("%n%s, %,d records%n%-52s %s%n", kind, RECORDS, "", "median  slowest  whole search");
+                for (String page : PAGES) {
+                    time(tab, page);
                 }
-            });
-            beside(
-                    "prune half",
-                    server,
-                    () -> assertThat(store.evidence()
-                                    .prune(Traffic.START.plusSeconds(RECORDS / 2), folder, "dba", Progress.NONE)
-                                    .archive())
-                            .exists());
+            } finally {
+                server.destroy();
+                server.waitFor();
+            }
         }
     }
 
-    private static void queries(AuditHistory history) throws Exception {
-        String early = Traffic.START.plusSeconds(100).toString();
-        for (Map<String, String> typed : List.<Map<String, String>>of(
-                Map.of(),
-                Map.of("caller", "agent3"),
-                Map.of("caller", "İpek " + Traffic.RARE),
-                Map.of("table", "rare_" + Traffic.RARE),
-                Map.of("status", "cancelled"),
-                Map.of("status", "interrupted"),
-                Map.of("caller", "agent3", "table", "table_7", "status", "blocked"),
-                Map.of("until", early),
-                Map.of("text", "order by"),
-                Map.of("text", "größe"),
-                Map.of("text", "customer_id = 8472913"),
-                Map.of("text", "never written"),
-                Map.of("text", "größe", "caller", "agent3"))) {
-            CallFilter filter = CallFilter.parse(typed, Instant.now());
-            time("page " + new TreeMap<>(typed), () -> history.calls(filter, AuditHistory.NEWEST, 50));
-        }
-        time("oldest page", () -> history.calls(CallFilter.ALL, 100, 50));
-        time("one call", () -> history.call(Traffic.RARE).orElseThrow());
-        time(
-                "overview of everything",
-                () -> history.overview(Traffic.START, Traffic.START.plusSeconds(RECORDS + 1L), 48));
+    private static Tab signIn(URI server, String key) throws Exception {
+        HttpClient client = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .cookieHandler(new CookieManager())
+                .build();
+        URI api = server.resolve("/console/api/");
+        JsonNode answer = new Tab(client, api, "none")
+                .send(HttpRequest.newBuilder(api.resolve("sign-in-by-key"))
+                        .header("X-SQLGuard-Credential", key)
+                        .POST(HttpRequest.BodyPublishers.noBody()));
+        return new Tab(client, api, answer.path("proof").asString());
     }
 
-    private static void time(String name, Task task) throws Exception {
-        double[] millis = new double[RUNS];
-        for (int i = 0; i < RUNS; i++) {
-            millis[i] = millis(task);
+    /** Goes on as the page does, until it is full or the whole log is searched. The first, cold, answer counts too. */
+    private static void time(Tab tab, String page) throws Exception {
+        List<Double> answers = new ArrayList<>();
+        List<Double> searches = new ArrayList<>();
+        for (int run = 0; run < RUNS; run++) {
+            long began = System.nanoTime();
+            int found = 0;
+            for (String path = page; path != null; ) {
+                long asked = System.nanoTime();
+                JsonNode answer = tab.send(HttpRequest.newBuilder(tab.api().resolve(path)));
+                answers.add(millisSince(asked));
+                found += answer.path("calls").size();
+                path = answer.has("next") && found < answer.path("size").asInt(0)
+                        ? page + "&before=" + answer.get("next")
+                        : null;
+            }
+            searches.add(millisSince(began));
         }
-        double first = millis[0];
-        Arrays.sort(millis);
-        System.out.printf("%-62s median %6.0f ms, first %6.0f ms%n", name, millis[RUNS / 2], first);
-    }
-
-    /** Runs a task while another store appends a call every 10 ms. */
-    private static void beside(String name, Store server, Task task) throws Exception {
-        FutureTask<Double> work = new FutureTask<>(() -> millis(task));
-        AuditLog log = server.audit();
-        new Thread(work).start();
-        List<Double> appends = new ArrayList<>();
-        do {
-            appends.add(millis(() -> log.record(Samples.call("SELECT 1"), Samples.outcome(Stage.OK))));
-            Thread.sleep(10);
-        } while (!work.isDone());
-        Collections.sort(appends);
         System.out.printf(
-                "%-18s %6.1f s; a durable append meanwhile: median %.1f ms, 99th percentile %.0f ms, longest %.0f ms%n",
-                name,
-                work.get() / 1_000,
-                appends.get(appends.size() / 2),
-                appends.get(appends.size() * 99 / 100),
-                appends.get(appends.size() - 1));
+                "%-52s %3.0f ms   %3.0f ms  %5.0f ms%n",
+                page, share(answers, 50), share(answers, 100), share(searches, 50));
     }
 
-    private static double millis(Task task) throws Exception {
-        long start = System.nanoTime();
-        task.run();
-        return (System.nanoTime() - start) / 1e6;
+    @Order(3)
+    @ParameterizedTest
+    @MethodSource("stores")
+    void commands(Kind kind) throws Exception {
+        try (LargeLog log = new LargeLog(kind)) {
+            System.out.printf("%n%s, %,d records%n", kind, RECORDS);
+            beside(log, "audit", "list", "--text", "zq");
+            beside(log, "audit", "verify");
+            beside(log, "audit", "export");
+            beside(log, "audit", "prune", "--before", RECORDS / 2 + "s");
+        }
+    }
+
+    /** Runs a command while this process appends a call every 10 ms. */
+    private static void beside(LargeLog log, String... arguments) throws Exception {
+        AuditLog audit = log.store.audit();
+        audit.record(Samples.call("SELECT 1"), Samples.outcome(Stage.OK));
+        List<Double> appends = new ArrayList<>();
+        long began = System.nanoTime();
+        Process command = log.command(arguments)
+                .redirectOutput(Redirect.DISCARD)
+                .redirectError(Redirect.INHERIT)
+                .start();
+        while (command.isAlive()) {
+            long asked = System.nanoTime();
+            audit.record(Samples.call("SELECT 1"), Samples.outcome(Stage.OK));
+            appends.add(millisSince(asked));
+            Thread.sleep(10);
+        }
+        assertThat(command.exitValue()).isZero();
+        System.out.printf(
+                "%-30s %5.1f s; a durable append meanwhile: median %.1f ms, 99th percentile %.0f ms, longest %.0f ms%n",
+                String.join(" ", arguments),
+                millisSince(began) / 1_000,
+                share(appends, 50),
+                share(appends, 99),
+                share(appends, 100));
+    }
+
+    private static double millisSince(long nanos) {
+        return (System.nanoTime() - nanos) / 1e6;
+    }
+
+    private static double share(List<Double> values, int percent) {
+        Collections.sort(values);
+        return values.get((values.size() - 1) * percent / 100);
     }
 }

@@ -13,11 +13,13 @@ import dev.sqlguard.core.audit.Overview;
 import dev.sqlguard.core.audit.Tail;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +45,18 @@ interface EvidenceContract {
                 .toList();
     }
 
+    private static List<CallPage> pages(Store store, CallFilter filter, Duration time) throws AuditFailure {
+        List<CallPage> pages = new ArrayList<>();
+        try (AuditReader reader = store.reader().orElseThrow()) {
+            for (Long cursor = AuditHistory.NEWEST;
+                    cursor != null;
+                    cursor = pages.get(pages.size() - 1).next()) {
+                pages.add(reader.calls(filter, cursor, 700, time));
+            }
+        }
+        return pages;
+    }
+
     private static Pruning.Result prune(Store store, int seconds, Path folder, Progress progress) throws AuditFailure {
         return store.evidence().prune(Traffic.START.plusSeconds(seconds), folder, "dba", progress);
     }
@@ -61,18 +75,17 @@ interface EvidenceContract {
                 Map.of("status", "interrupted"),
                 Map.of("text", "% \"GRÖßE\"/1499"),
                 Map.of("text", "ö"),
+                Map.of("text", "77", "caller", "agent3"),
+                Map.of("text", all.get(2_000).call().sql()),
                 Map.of("text", "drop.table"),
                 Map.of("since", "2025-01-01 00:20", "until", "2025-01-01T01:21+01:00"));
+        List<CallFilter> parsed = new ArrayList<>(List.of(CallFilter.ALL.on(Set.of("nowhere", "SHOP"))));
         for (Map<String, String> typed : filters) {
-            CallFilter filter = CallFilter.parse(typed, now);
-            List<AuditEntry> paged = new ArrayList<>();
-            for (Long cursor = AuditHistory.NEWEST; cursor != null; ) {
-                CallPage page = store.history().calls(filter, cursor, 700);
-                paged.addAll(page.calls());
-                cursor = page.next();
-            }
-            assertThat(paged)
-                    .as("%s", typed)
+            parsed.add(CallFilter.parse(typed, now));
+        }
+        for (CallFilter filter : parsed) {
+            assertThat(pages(store, filter, Duration.ZERO).stream().flatMap(page -> page.calls().stream()))
+                    .as("%s", filter)
                     .isNotEmpty()
                     .isEqualTo(all.stream()
                             .filter(call -> filter.matches(call, now))
@@ -80,7 +93,7 @@ interface EvidenceContract {
         }
 
         Instant from = Traffic.START.plusSeconds(500);
-        Overview overview = store.history().overview(from, from.plusSeconds(3_900), 13);
+        Overview overview = store.history().overview(from, from.plusSeconds(3_900), 13, database -> true);
         List<AuditEntry> within = all.stream()
                 .filter(call -> call.id() >= 500 && call.id() < 4_400)
                 .toList();
@@ -91,21 +104,49 @@ interface EvidenceContract {
                 .containsExactly(
                         new Overview.Count("drop.table", overview.statuses().get("blocked")));
         assertThat(overview.maskedValues()).isEqualTo(2 * overview.statuses().get("ok"));
+        // With one bucket the counts come from the tallies, and with many from the timelines.
+        Overview shop = store.history().overview(from, from.plusSeconds(3_900), 13, "shop"::equals);
+        Overview shopAtOnce = store.history().overview(from, from.plusSeconds(3_900), 1, "shop"::equals);
+        assertThat(shop.calls())
+                .isEqualTo(within.stream()
+                        .filter(call -> call.call().database().equals("shop"))
+                        .count());
+        assertThat(shopAtOnce.buckets().get(0).statuses()).isEqualTo(shop.statuses());
         edit("blocks", "DELETE FROM blocks");
-        assertThat(store.history().overview(from, from.plusSeconds(3_900), 13)).isEqualTo(overview);
+        assertThat(store.history().overview(from, from.plusSeconds(3_900), 13, database -> true))
+                .isEqualTo(overview);
+        assertThat(store.history().overview(from, from.plusSeconds(3_900), 13, "shop"::equals))
+                .isEqualTo(shop);
     }
 
     @Test
-    default void aCallIsShownWithEveryStepAndFollowedAsItChanges() throws Exception {
+    default void aSearchThatRunsOutOfTimeSaysWhereToGoOnAndSummariesSaveItSteps() throws Exception {
+        Store store = filled(RECORDS);
+        CallFilter absent = CallFilter.parse(Map.of("text", "never written"), Instant.now());
+
+        assertThat(pages(store, absent, Duration.ofHours(1)))
+                .containsExactly(new CallPage(List.of(), null, 1, RECORDS));
+        assertThat(pages(store, absent, Duration.ZERO))
+                .extracting(CallPage::percentSearched)
+                .containsExactly(22L, 100L);
+        edit("blocks", "DELETE FROM blocks");
+        assertThat(pages(store, absent, Duration.ZERO))
+                .extracting(CallPage::percentSearched)
+                .containsExactly(22L, 45L, 68L, 91L, 100L);
+    }
+
+    @Test
+    default void aCallIsShownAndFollowedAsItChanges() throws Exception {
         Store store = open();
-        assertThat(store.history().overview(Instant.EPOCH, Traffic.START, 3).buckets())
+        assertThat(store.history()
+                        .overview(Instant.EPOCH, Traffic.START, 3, database -> true)
+                        .buckets())
                 .hasSize(3);
         long id = store.audit().record(Samples.call("DROP TABLE t"), Traffic.outcome(Stage.STARTED));
         Tail first = store.history().after(0, 10);
         store.audit().append(id, Traffic.outcome(Stage.BLOCKED));
 
-        assertThat(store.history().call(id).orElseThrow().steps())
-                .containsExactly(Traffic.outcome(Stage.STARTED), Traffic.outcome(Stage.BLOCKED));
+        assertThat(store.history().call(id).orElseThrow().outcome()).isEqualTo(Traffic.outcome(Stage.BLOCKED));
         assertThat(store.history().call(id + 1)).isEmpty();
         assertThat(store.history().after(first.cursor(), 10).calls())
                 .containsExactly(Map.entry(
@@ -167,7 +208,9 @@ interface EvidenceContract {
                 .returns(null, Verification::fault);
         assertThat(store.evidence().verifyArchive(folder.resolve("audit-1-" + last + ".jsonl"), null, Progress.NONE))
                 .matches(Samples.intact(last));
-        assertThat(store.history().overview(Instant.EPOCH, Instant.now(), 1).calls())
+        assertThat(store.history()
+                        .overview(Instant.EPOCH, Instant.now(), 1, database -> true)
+                        .calls())
                 .isEqualTo(everyCall(store).size());
     }
 

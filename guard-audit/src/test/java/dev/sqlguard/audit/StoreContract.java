@@ -20,6 +20,7 @@ import dev.sqlguard.core.key.Key;
 import dev.sqlguard.core.key.KeyFailure;
 import dev.sqlguard.core.key.KeyStore;
 import dev.sqlguard.core.key.KeyTerms;
+import dev.sqlguard.core.key.SessionStore;
 import dev.sqlguard.core.pause.Pause;
 import dev.sqlguard.core.pause.PauseFailure;
 import dev.sqlguard.core.pause.PauseStore;
@@ -180,6 +181,19 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
     }
 
     @Test
+    void aSessionEndsOnEveryReplicaAndAnExpiredOneIsForgotten() throws Exception {
+        SessionStore here = open().sessions();
+        SessionStore later = openAt(START.plusSeconds(60)).sessions();
+        here.open("short", START.plusSeconds(60));
+        here.open("long", START.plusSeconds(61));
+        later.open("other", START.plusSeconds(120));
+
+        assertThat(List.of("short", "long", "other")).map(here::isOpen).containsExactly(false, true, true);
+        assertThat(List.of(later.end("long"), here.end("long"), here.isOpen("long")))
+                .containsExactly(true, false, false);
+    }
+
+    @Test
     void callsAndEventsShareOneChainAndAreListedApart() throws Exception {
         Store store = open();
         Event event = new Event(START, Event.REQUEST_REFUSED, "", "10.0.0.7", Map.of("count", "31", "reason", "a\0b"));
@@ -188,11 +202,11 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
         store.audit().append(id, outcome(Stage.OK));
 
         assertThat(calls(store)).containsExactly(new AuditEntry(id, call("DELETE 1"), outcome(Stage.OK)));
-        List<EventEntry> events = new ArrayList<>();
-        try (AuditReader reader = store.reader().orElseThrow()) {
-            reader.events(10, events::add);
-        }
-        assertThat(events).containsExactly(new EventEntry(eventId, event));
+        assertThat(store.history().events("", Long.MAX_VALUE, 10))
+                .containsExactly(new EventEntry(eventId, event))
+                .isEqualTo(store.history().events(Event.REQUEST_REFUSED, eventId + 1, 10));
+        assertThat(store.history().events(Event.PAUSED, Long.MAX_VALUE, 10)).isEmpty();
+        assertThat(store.history().events("", eventId, 10)).isEmpty();
         assertThat(store.verify()).matches(Samples.intact(3));
     }
 

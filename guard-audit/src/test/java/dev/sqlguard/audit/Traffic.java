@@ -29,12 +29,16 @@ final class Traffic {
     private Traffic() {}
 
     static void fill(Store store, int records) throws AuditFailure {
+        fill(store, records, START);
+    }
+
+    static void fill(Store store, int records, Instant start) throws AuditFailure {
         GroupedLog log = (GroupedLog) store.audit();
         Random random = new Random(7);
         Deque<Long> running = new ArrayDeque<>();
         List<Content> group = new ArrayList<>();
         for (long id = 1; id <= records; id++) {
-            Instant time = START.plusSeconds(id);
+            Instant time = start.plusSeconds(id);
             int dice = random.nextInt(1_000);
             if (id % RARE == 0) {
                 group.add(Content.of(

@@ -11,6 +11,7 @@ import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.BadFilter;
 import dev.sqlguard.core.audit.CallFilter;
+import dev.sqlguard.core.audit.CallPage;
 import dev.sqlguard.core.audit.EventEntry;
 import dev.sqlguard.core.audit.Moments;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class AuditCommand {
     private static final int PAGE = 50;
+    private static final int AT_ONCE = 200;
 
     @ParentCommand
     RootCommand root;
@@ -69,34 +71,51 @@ final class AuditCommand {
         return Exit.DONE;
     }
 
-    private long calls(AuditReader reader, CallFilter filter, long most, boolean json) throws AuditFailure {
+    /** Reads a part at a time, so that no snapshot stays open while a slow reader takes the output. */
+    private long calls(AuditHistory history, CallFilter filter, long most, boolean json) throws AuditFailure {
         Terminal terminal = root.terminal();
-        List<AuditEntry> entries = new ArrayList<>();
-        long[] count = {0};
-        if (most > 0) {
-            reader.search(filter, AuditHistory.NEWEST, entry -> {
-                if (json) {
-                    terminal.json(object -> AuditText.write(object, entry));
-                } else {
-                    entries.add(entry);
+        List<List<String>> rows = new ArrayList<>();
+        long count = 0;
+        try (ProgressLine progress = new ProgressLine(terminal)) {
+            for (Long next = AuditHistory.NEWEST; next != null && count < most && terminal.flush(); ) {
+                CallPage page = history.calls(filter, next, (int) Math.min(AT_ONCE, most - count), AuditHistory.GLANCE);
+                for (AuditEntry entry : page.calls()) {
+                    if (json) {
+                        terminal.json(object -> AuditText.write(object, entry));
+                    } else {
+                        rows.add(AuditText.row(entry));
+                    }
                 }
-                return ++count[0] < most && (count[0] % PAGE != 0 || terminal.flush());
-            });
+                count += page.calls().size();
+                next = page.next();
+                if (!json) {
+                    progress.at("Searching", page.percentSearched(), 100);
+                }
+            }
         }
         if (!json) {
-            AuditText.table(entries).forEach(terminal::line);
+            Table.lines(AuditText.COLUMNS, rows).forEach(terminal::line);
         }
-        return count[0];
+        return count;
     }
 
-    private long events(AuditReader reader, long most, boolean json) throws AuditFailure {
-        List<EventEntry> entries = new ArrayList<>();
-        reader.events(
-                most, json ? entry -> root.terminal().json(object -> EventText.write(object, entry)) : entries::add);
-        if (!json) {
-            EventText.table(entries).forEach(root.terminal()::line);
+    private long events(AuditHistory history, long most, boolean json) throws AuditFailure {
+        Terminal terminal = root.terminal();
+        List<EventEntry> kept = new ArrayList<>();
+        long count = 0;
+        for (long next = AuditHistory.NEWEST; count < most && terminal.flush(); ) {
+            List<EventEntry> page = history.events("", next, (int) Math.min(AT_ONCE, most - count));
+            if (page.isEmpty()) {
+                break;
+            }
+            page.forEach(json ? entry -> terminal.json(object -> EventText.write(object, entry)) : kept::add);
+            count += page.size();
+            next = page.get(page.size() - 1).id();
         }
-        return entries.size();
+        if (!json) {
+            EventText.table(kept).forEach(terminal::line);
+        }
+        return count;
     }
 
     @Command(name = "verify", description = "Prove that no record was altered, removed or inserted.")

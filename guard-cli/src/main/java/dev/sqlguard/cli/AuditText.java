@@ -12,15 +12,11 @@ import tools.jackson.core.JsonGenerator;
 
 /** Audit entries for people and for scripts. */
 final class AuditText {
+    static final List<String> COLUMNS = List.of("id", "time", "caller", "database", "status", "outcome", "sql");
+
     private static final int SQL_SHOWN = 100;
 
     private AuditText() {}
-
-    static List<String> table(List<AuditEntry> entries) {
-        return Table.lines(
-                List.of("id", "time", "caller", "database", "status", "outcome", "sql"),
-                entries.stream().map(AuditText::row).toList());
-    }
 
     static List<String> row(AuditEntry entry) {
         return List.of(

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the monitor shows, and what each key does to it. Not thread-safe. */
 final class Monitor {
-    static final int KEPT = 200;
-
     private static final Pattern FIELD =
             Pattern.compile("(?i)(?<!\\S)(caller|database|table|status|since|until):(\"[^\"]*\"|\\S+)");
     private static final Duration COUNTED = Duration.ofHours(24);
@@ -31,11 +29,10 @@ final class Monitor {
     private static final Duration STALE = Duration.ofSeconds(10);
 
     private final AuditHistory history;
-    private CallFilter filter;
+    private LiveList list;
     private String filterText;
     private @Nullable String draft;
     private String problem = "";
-    private List<AuditEntry> calls = List.of();
     private @Nullable Overview counts;
     private long end = -1;
     private Instant fetched = Instant.EPOCH;
@@ -45,7 +42,7 @@ final class Monitor {
 
     Monitor(AuditHistory history, Map<String, String> typed, CallFilter filter) {
         this.history = history;
-        this.filter = filter;
+        list = new LiveList(history, filter);
         filterText = typed.entrySet().stream()
                 .map(field -> field.getKey().equals("text")
                         ? field.getValue()
@@ -59,17 +56,13 @@ final class Monitor {
         try {
             long newest = history.end();
             Instant now = Instant.now();
-            if (newest != end || now.isAfter(fetched.plus(STALE))) {
+            if (list.isSearching()) {
+                list.searchOn();
+            } else if (newest != end || now.isAfter(fetched.plus(STALE))) {
                 // While a call is chosen the list stands still, so that it cannot scroll away.
-                calls = history.calls(
-                                filter,
-                                chosen == null
-                                        ? AuditHistory.NEWEST
-                                        : calls.get(0).id() + 1,
-                                KEPT)
-                        .calls();
-                chosen = calls.isEmpty() ? null : chosen;
-                counts = history.overview(now.minus(COUNTED), now.plus(COUNTED), 1);
+                list.renew(chosen == null ? AuditHistory.NEWEST : calls().get(0).id() + 1);
+                chosen = calls().isEmpty() ? null : chosen;
+                counts = history.overview(now.minus(COUNTED), now.plus(COUNTED), 1, database -> true);
                 problem = draft == null ? "" : problem;
                 end = newest;
                 fetched = now;
@@ -81,8 +74,8 @@ final class Monitor {
     }
 
     void move(int rows) {
-        int index = Math.max(0, Math.min(calls.size() - 1, index() + rows));
-        chosen = index == 0 ? null : calls.get(index).id();
+        int index = Math.max(0, Math.min(calls().size() - 1, index() + rows));
+        chosen = index == 0 ? null : calls().get(index).id();
         end = chosen == null ? -1 : end;
     }
 
@@ -101,7 +94,7 @@ final class Monitor {
                 .forEach(field -> typed.put(
                         field.group(1).toLowerCase(Locale.ROOT), field.group(2).replace("\"", "")));
         try {
-            filter = CallFilter.parse(typed, Instant.now());
+            list = new LiveList(history, CallFilter.parse(typed, Instant.now()));
             filterText = text.strip();
             edit(null);
             chosen = null;
@@ -112,8 +105,8 @@ final class Monitor {
     }
 
     int index() {
-        return IntStream.range(0, calls.size())
-                .filter(i -> chosen != null && calls.get(i).id() == chosen)
+        return IntStream.range(0, calls().size())
+                .filter(i -> chosen != null && calls().get(i).id() == chosen)
                 .findFirst()
                 .orElse(0);
     }
@@ -130,7 +123,16 @@ final class Monitor {
     }
 
     List<AuditEntry> calls() {
-        return calls;
+        return list.calls();
+    }
+
+    /** Whether older calls may still join the list. */
+    boolean isSearching() {
+        return list.isSearching();
+    }
+
+    long percentSearched() {
+        return list.percentSearched();
     }
 
     String filterText() {

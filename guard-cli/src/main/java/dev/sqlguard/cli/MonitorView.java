@@ -73,7 +73,9 @@ final class MonitorView {
             return "Filter: " + monitor.draft() + "_";
         }
         return (monitor.filterText().isEmpty() ? "" : "[" + monitor.filterText() + "]  ")
-                + (monitor.index() == 0 ? "live" : "paused")
+                + (monitor.isSearching()
+                        ? "searched " + monitor.percentSearched() + "%"
+                        : monitor.index() == 0 ? "live" : "paused")
                 + "  / filter  up, down choose  enter detail  esc reset  q quit";
     }
 
@@ -105,6 +107,9 @@ final class MonitorView {
         if (monitor.draft() != null) {
             return Stream.of(
                     "Type text to find, and any of caller:NAME database:NAME table:NAME status:STATUS since:TIME until:TIME.");
+        }
+        if (monitor.calls().isEmpty() && monitor.isSearching()) {
+            return Stream.of("Searching older calls.");
         }
         if (monitor.calls().isEmpty()) {
             return Stream.of(

@@ -60,7 +60,18 @@ record Stores(Store store, AuditLog audit, KeyStore keys, PauseStore pauses, App
 
     Records forConsole() throws AuditFailure {
         Clock clock = Clock.systemUTC();
-        return new Records(audit, store.history(), keys, pauses, new Approvals(approvals, audit, clock), clock);
+        try {
+            return new Records(
+                    audit,
+                    store.history(),
+                    keys,
+                    store.sessions(),
+                    pauses,
+                    new Approvals(approvals, audit, clock),
+                    clock);
+        } catch (KeyFailure e) {
+            throw new AuditFailure(String.valueOf(e.getMessage()), e);
+        }
     }
 
     /** Records what a command has done, as the operating-system user. */

@@ -167,7 +167,7 @@ class EvidenceCommandsTest {
     void replayJudgesEachCallAsItsCallerAndSaysWhenTheDatabaseIsAway() throws Exception {
         query("SELECT 1");
         try (Store store = Stores.locate(new State(shell.home(), shell.home().resolve("audit.db")))) {
-            AuditEntry sample = store.history().call(1).orElseThrow().entry();
+            AuditEntry sample = store.history().call(1).orElseThrow();
             for (String group : List.of("support", "sales")) {
                 Permit permit = new Permit(Permit.Role.AGENT, "", Map.of(), group.equals("support"));
                 Caller caller =

@@ -3,6 +3,7 @@ package dev.sqlguard.integration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -19,7 +20,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** The console of the built product, in headless Chromium. The steps are in {@code console.mjs}. */
+/**
+ * The console of the built product, in headless Chromium: the central one on the PostgreSQL store, and the local one on
+ * SQLite. The steps are in {@code console.mjs}.
+ */
 class ConsoleIT {
     private static final String HOSTILE = "/* <img src=x onerror=alert(1)><script>alert(2)</script>"
             + Character.toString(0x202E) + Character.toString(0x1B) + "[2J */\r\nDELETE FROM reviews";
@@ -41,6 +45,12 @@ class ConsoleIT {
 
     @Test
     void anApproverSearchesAndDecidesAndAnAuditorSignsOnByPhone() throws Exception {
+        try (EmbeddedPostgres store = EmbeddedPostgres.start()) {
+            useTheCentralConsole("postgres://postgres@127.0.0.1:" + store.getPort() + "/postgres");
+        }
+    }
+
+    private void useTheCentralConsole(String store) throws Exception {
         MockOAuth2Server provider = new MockOAuth2Server();
         provider.start(InetAddress.getByName("127.0.0.1"), 0);
         // Its first answers load classes and make a key, which can take longer than the server waits.
@@ -48,19 +58,22 @@ class ConsoleIT {
             Central.send(HttpRequest.newBuilder(url.uri()).build());
         }
         URI issuer = provider.issuerUrl("team").uri();
-        Path config = Files.writeString(product.folder.resolve("sqlguard.yaml"), """
+        Path config = Files.writeString(
+                product.folder.resolve("sqlguard.yaml"), """
+                store: {url: "%s", secret: "%s"}
                 sign_on:
                   issuer: %s
                   audience: api
                   client_id: console
                   callers: [{who: ["group:audit"], role: auditor}]
-                """.formatted(issuer));
+                """.formatted(store, "5e".repeat(32), issuer));
+        product.set("SQLGUARD_CONFIG", config.toString());
         String agent = Central.issueKey(product, "alice");
         String approver = product.run("issue-key", "--owner", "dana", "--role", "approver")
                 .expect(0)
                 .out()
                 .strip();
-        try (Central central = new Central(product, "--demo", "--config", config.toString())) {
+        try (Central central = new Central(product, "--demo")) {
             String rejected = execute(central, agent, Map.of("sql", HOSTILE, "reason", "<b>trust me</b>"))
                     .path("approval_id")
                     .asString();

@@ -1,16 +1,18 @@
 package dev.sqlguard.core.audit;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which calls to show. All parts must match, letter case is ignored, and empty text matches every call.
  *
+ * @param databases any one of them; empty for all
  * @param table with or without its schema
  * @param status one of {@link #STATUSES}
  * @param since the earliest start
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CallFilter(
         String caller,
-        String database,
+        Set<String> databases,
         String table,
         String status,
         @Nullable Instant since,
@@ -38,13 +40,16 @@ public record CallFilter(
             "interrupted",
             "unknown");
 
-    public static final CallFilter ALL = new CallFilter("", "", "", "", null, null, "");
+    public static final CallFilter ALL = new CallFilter("", Set.of(), "", "", null, null, "");
 
     private static final int LONGEST = 1_000;
 
     public CallFilter {
         caller = fold(caller.strip());
-        database = fold(database.strip());
+        databases = databases.stream()
+                .map(name -> fold(name.strip()))
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.toUnmodifiableSet());
         table = fold(table.strip());
         status = fold(status.strip());
         text = fold(text.strip());
@@ -57,7 +62,7 @@ public record CallFilter(
         }
         CallFilter filter = new CallFilter(
                 typed.getOrDefault("caller", ""),
-                typed.getOrDefault("database", ""),
+                Set.of(typed.getOrDefault("database", "")),
                 typed.getOrDefault("table", ""),
                 typed.getOrDefault("status", ""),
                 moment(typed, "since", now),
@@ -77,14 +82,29 @@ public record CallFilter(
         return text.isBlank() ? null : Moments.parse(name, text, now);
     }
 
+    /** The same, for these databases in place of its own. */
+    public CallFilter on(Set<String> others) {
+        return new CallFilter(caller, others, table, status, since, until, text);
+    }
+
+    /** No matching call began before this, in milliseconds since 1970. */
+    public long sinceMillis() {
+        return since == null ? Long.MIN_VALUE : since.toEpochMilli();
+    }
+
+    /** No matching call began after this. */
+    public long untilMillis() {
+        return until == null ? Long.MAX_VALUE : until.toEpochMilli();
+    }
+
     public boolean matches(AuditEntry entry, Instant now) {
         Call call = entry.call();
         return covers(call.time())
                 && (caller.isEmpty() || caller.equals(fold(call.caller().name())))
-                && (database.isEmpty() || database.equals(fold(call.database())))
+                && (databases.isEmpty() || databases.contains(fold(call.database())))
                 && (status.isEmpty() || status.equals(entry.outcome().statusAt(now)))
                 && (table.isEmpty() || tableNames(call).contains(table))
-                && (text.isEmpty() || searched(entry).anyMatch(part -> part.contains(text)));
+                && (text.isEmpty() || searched(entry).stream().anyMatch(part -> part.contains(text)));
     }
 
     public boolean covers(Instant time) {
@@ -101,25 +121,31 @@ public record CallFilter(
         return names;
     }
 
-    /** The texts that a search looks through. */
-    public static Stream<String> searched(AuditEntry entry) {
-        return Stream.concat(
-                        Stream.of(
-                                entry.call().sql(),
-                                entry.call().reason(),
-                                entry.outcome().approvalId()),
-                        entry.outcome().codes().stream())
-                .map(CallFilter::fold);
+    /** The texts that a search looks through, folded. */
+    public static List<String> searched(AuditEntry entry) {
+        List<String> texts = new ArrayList<>(entry.outcome().codes());
+        texts.add(entry.call().sql());
+        texts.add(entry.call().reason());
+        texts.add(entry.outcome().approvalId());
+        texts.replaceAll(CallFilter::fold);
+        return texts;
     }
 
     /** Folds each character alone, so that a part of a text folds as it does in the whole. */
     public static String fold(String text) {
         char[] characters = text.toCharArray();
         for (int i = 0; i < characters.length; i++) {
-            char folded = Character.toLowerCase(Character.toUpperCase(characters[i]));
-            // No other letter becomes an ASCII one, so that a store may look for ASCII with its own case rules.
-            characters[i] = folded < 0x80 && characters[i] >= 0x80 ? characters[i] : folded;
+            characters[i] = fold(characters[i]);
         }
         return new String(characters);
+    }
+
+    private static char fold(char character) {
+        if (character < 0x80) {
+            return character >= 'A' && character <= 'Z' ? (char) (character + ('a' - 'A')) : character;
+        }
+        char folded = Character.toLowerCase(Character.toUpperCase(character));
+        // No other letter becomes an ASCII one, so that a store may look for ASCII with its own case rules.
+        return folded < 0x80 ? character : folded;
     }
 }

@@ -23,6 +23,7 @@ public record Event(Instant time, String type, String actor, String address, Map
     public static final String CONFIG_LOADED = "config.loaded";
     public static final String CONFIG_REJECTED = "config.rejected";
     public static final String SIGNED_IN = "console.signed_in";
+    public static final String SIGNED_OUT = "console.signed_out";
 
     /** Its details are a {@code reason}, and the {@code count} of like requests that the record stands for. */
     public static final String REQUEST_REFUSED = "request.refused";

@@ -65,12 +65,14 @@ public record Outcome(
         /** The connection broke during commit. */
         UNKNOWN;
 
+        private final String id = name().toLowerCase(Locale.ROOT);
+
         public boolean isFinal() {
             return this != STARTED && this != COMMITTING;
         }
 
         public String id() {
-            return name().toLowerCase(Locale.ROOT);
+            return id;
         }
     }
 }

@@ -13,13 +13,14 @@ import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.Call;
-import dev.sqlguard.core.audit.CallDetail;
 import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.CallPage;
 import dev.sqlguard.core.audit.Event;
+import dev.sqlguard.core.audit.EventEntry;
 import dev.sqlguard.core.audit.Outcome;
 import dev.sqlguard.core.audit.Overview;
 import dev.sqlguard.core.audit.Tail;
+import dev.sqlguard.core.key.SessionStore;
 import dev.sqlguard.core.pause.Pause;
 import dev.sqlguard.core.pause.PauseStore;
 import dev.sqlguard.mcp.http.console.Console;
@@ -38,19 +39,24 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
 /** Gives each test a console on its server, with stores in memory and a clock that the test moves. */
-abstract class ConsoleCase extends ServerCase implements AuditHistory, PauseStore {
+abstract class ConsoleCase extends ServerCase implements AuditHistory, PauseStore, SessionStore {
     static final Instant START = Instant.parse("2030-01-01T10:30:00Z");
     static final byte[] SECRET = new byte[32];
 
     final List<AuditEntry> entries = new ArrayList<>();
     final List<Pause> pauses = new CopyOnWriteArrayList<>();
     final MemoryApprovalStore requests = new MemoryApprovalStore();
+    final Set<String> sessions = ConcurrentHashMap.newKeySet();
     volatile Instant now = START;
 
     /** What a browser holds. */
@@ -88,7 +94,7 @@ abstract class ConsoleCase extends ServerCase implements AuditHistory, PauseStor
 
     Records records() {
         Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
-        return new Records(rig, this, rig, this, new Approvals(requests, rig, clock), clock);
+        return new Records(rig, this, rig, this, this, new Approvals(requests, rig, clock), clock);
     }
 
     void start() throws Exception {
@@ -170,26 +176,60 @@ abstract class ConsoleCase extends ServerCase implements AuditHistory, PauseStor
     }
 
     @Override
-    public CallPage calls(CallFilter filter, long before, int limit) {
+    public CallPage calls(CallFilter filter, long before, int limit, Duration time) {
         List<AuditEntry> all = entries.stream()
                 .filter(entry -> entry.id() < before && filter.matches(entry, now))
                 .toList();
         return new CallPage(
                 all.stream().limit(limit).toList(),
-                all.size() > limit ? all.get(limit - 1).id() : null);
+                all.size() > limit ? all.get(limit - 1).id() : null,
+                1,
+                entries.size());
     }
 
     @Override
-    public Optional<CallDetail> call(long id) {
-        return entries.stream()
-                .filter(entry -> entry.id() == id)
-                .findFirst()
-                .map(entry -> new CallDetail(entry, List.of(entry.outcome())));
+    public Optional<AuditEntry> call(long id) {
+        return entries.stream().filter(entry -> entry.id() == id).findFirst();
     }
 
     @Override
-    public Overview overview(Instant from, Instant until, int buckets) throws AuditFailure {
-        throw new AuditFailure("audit.db is damaged", null);
+    public List<EventEntry> events(String type, long before, int limit) {
+        List<Event> all = List.copyOf(rig.events);
+        return IntStream.iterate(all.size(), id -> id > 0, id -> id - 1)
+                .mapToObj(id -> new EventEntry(id, all.get(id - 1)))
+                .filter(entry -> entry.id() < before
+                        && (type.isEmpty() || entry.event().type().equals(type)))
+                .limit(limit)
+                .toList();
+    }
+
+    /** Counts nothing but calls, under their database's name. */
+    @Override
+    public Overview overview(Instant from, Instant until, int buckets, Predicate<String> databases)
+            throws AuditFailure {
+        if (entries.isEmpty()) {
+            throw new AuditFailure("audit.db is damaged", null);
+        }
+        List<Overview.Count> counts = entries.stream()
+                .map(entry -> new Overview.Count(entry.call().database(), 1))
+                .filter(count -> databases.test(count.name()))
+                .toList();
+        return new Overview(counts.size(), Map.of(), List.of(), counts, List.of(), List.of(), List.of(), 0);
+    }
+
+    @Override
+    public void open(String id, Instant expires) {
+        sessions.add(id);
+    }
+
+    @Override
+    public boolean isOpen(String id) {
+        return sessions.contains(id);
+    }
+
+    @Override
+    public boolean end(String id) {
+        return sessions.remove(id);
     }
 
     @Override

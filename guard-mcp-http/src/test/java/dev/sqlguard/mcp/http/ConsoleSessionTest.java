@@ -65,8 +65,8 @@ class ConsoleSessionTest extends ConsoleCase {
                 .isEqualTo(401);
         assertThat(stranger().send("sign-in-by-link", "", "anything").statusCode())
                 .isEqualTo(401);
-        for (String path :
-                List.of("session", "overview", "calls", "calls/1", "approvals", "approvals/1", "keys", "rules")) {
+        for (String path : List.of(
+                "session", "overview", "calls", "calls/1", "events", "approvals", "approvals/1", "keys", "rules")) {
             assertThat(rig.get("/console/api/" + path, rig.alice, "X-SQLGuard-Proof", "none")
                             .statusCode())
                     .as(path)
@@ -118,6 +118,22 @@ class ConsoleSessionTest extends ConsoleCase {
                         .isEqualTo(Arrays.equals(secret, SECRET) ? 200 : 401);
             }
         }
+    }
+
+    @Test
+    void signingOutEndsEveryCopyOfTheSessionAndNoOther() throws Exception {
+        start();
+        String key = rig.key("dana", APPROVER);
+        Tab copied = signIn(key);
+        Tab other = signIn(key);
+        json(new Tab(rig, other.cookie(), "none").post("sign-out", Map.of()));
+        json(copied.post("sign-out", Map.of()));
+        json(copied.post("sign-out", Map.of()));
+
+        assertThat(copied.get("session").statusCode()).isEqualTo(401);
+        assertThat(other.get("session").statusCode()).isEqualTo(200);
+        assertThat(events(Event.SIGNED_OUT))
+                .containsExactly(new Event(now, Event.SIGNED_OUT, "dana", "127.0.0.1", Map.of("subject", "key:3")));
     }
 
     @Test

@@ -88,7 +88,10 @@ class ConsoleTest extends ConsoleCase {
         String theirs = hold("alice", "shop");
         String other = hold("alice", "hr");
         long hidden = called("hr", "SELECT 1");
+        called("shop", "SELECT 2");
 
+        assertThat(json(limited.get("overview")).findValuesAsString("name")).containsExactly("shop");
+        assertThat(json(dana.get("overview")).findValuesAsString("name")).containsExactly("shop", "hr");
         assertThat(limited.get("approvals").body()).contains(theirs).doesNotContain(other);
         assertThat(json(limited.get("session")).path("pending").asInt()).isEqualTo(1);
         assertThat(json(limited.get("calls?database=hr")).path("calls")).isEmpty();
@@ -103,7 +106,7 @@ class ConsoleTest extends ConsoleCase {
                 .extracting(HttpResponse::statusCode)
                 .containsOnly(404);
         assertThat(List.of(
-                        limited.get("overview"),
+                        limited.get("events"),
                         limited.post("pause", Map.of("calls", "all")),
                         limited.post("keys/1/revoke", Map.of())))
                 .extracting(HttpResponse::statusCode)
@@ -199,6 +202,19 @@ class ConsoleTest extends ConsoleCase {
         assertThat(List.of(events(Event.PAUSED).get(0), events(Event.RESUMED).get(0)))
                 .allMatch(event -> event.actor().equals("dana")
                         && event.details().equals(Map.of("caller", "alice", "calls", "writes")));
+    }
+
+    @Test
+    void eventsAreListedNewestFirstAndByType() {
+        json(dana.post("pause", Map.of("calls", "all")));
+
+        assertThat(json(dana.get("events")).findValuesAsString("type")).containsExactly(Event.PAUSED, Event.SIGNED_IN);
+        assertThat(json(dana.get("events?type=paused"))
+                        .at("/events/0/details/calls")
+                        .asString())
+                .isEqualTo("all");
+        assertThat(json(dana.get("events?before=2")).findValuesAsString("type")).containsExactly(Event.SIGNED_IN);
+        assertThat(dana.get("events?type=a%20b").body()).contains("such as key.revoked");
     }
 
     @Test

@@ -8,22 +8,21 @@ import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.BadFilter;
 import dev.sqlguard.core.audit.Call;
-import dev.sqlguard.core.audit.CallDetail;
 import dev.sqlguard.core.audit.CallFilter;
+import dev.sqlguard.core.audit.CallPage;
+import dev.sqlguard.core.audit.EventEntry;
 import dev.sqlguard.core.audit.Outcome;
 import dev.sqlguard.core.audit.Overview;
 import dev.sqlguard.mcp.http.Refused;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 
-/** The audit log's calls: counted, listed, and one at a time. */
+/** The audit log's calls, counted, listed and one at a time, and its events. */
 final class ActivityRoutes {
     private static final int PAGE = 50;
     private static final Map<String, Range> RANGES = Map.of(
@@ -40,15 +39,15 @@ final class ActivityRoutes {
         this.records = records;
     }
 
-    View overview(Visit visit) throws Problem, Refused, AuditFailure {
-        visit.viewer().require(!visit.viewer().isLimited(), "The overview counts the calls to every database.");
+    View overview(Visit visit) throws Problem, AuditFailure {
         Range range = RANGES.get(Objects.requireNonNullElse(visit.context().queryParam("range"), "24h"));
         if (range == null) {
             throw new Problem(400, "range is one of 1h, 24h, 7d and 30d.");
         }
         long seconds = range.bar().toSeconds();
         Instant until = Instant.ofEpochSecond((records.clock().instant().getEpochSecond() / seconds + 1) * seconds);
-        Overview overview = records.history().overview(until.minusSeconds(seconds * range.bars()), until, range.bars());
+        Overview overview = records.history()
+                .overview(until.minusSeconds(seconds * range.bars()), until, range.bars(), visit.viewer()::sees);
         List<View> buckets = overview.buckets().stream()
                 .map(bucket -> new View()
                         .with("start", bucket.start())
@@ -69,45 +68,58 @@ final class ActivityRoutes {
         visit.context()
                 .queryParamMap()
                 .forEach((name, values) -> typed.put(name, values.isEmpty() ? "" : values.get(0)));
-        String cursor = typed.getOrDefault("before", "");
-        long before = cursor.isEmpty() ? AuditHistory.NEWEST : Visit.number("before", cursor);
-        List<AuditEntry> found = new ArrayList<>();
-        for (String database :
-                searched(visit.viewer(), typed.getOrDefault("database", "").strip())) {
-            typed.put("database", database);
-            found.addAll(records.history()
-                    .calls(CallFilter.parse(typed, records.clock().instant()), before, PAGE + 1)
-                    .calls());
+        CallFilter filter = CallFilter.parse(typed, records.clock().instant());
+        Viewer viewer = visit.viewer();
+        if (filter.databases().isEmpty()) {
+            filter = filter.on(viewer.permit().databases().keySet());
         }
-        found.sort(Comparator.comparingLong(AuditEntry::id).reversed());
+        CallPage page = filter.databases().stream().allMatch(viewer::sees)
+                ? records.history().calls(filter, before(visit), PAGE, AuditHistory.GLANCE)
+                : CallPage.EMPTY;
+        List<View> calls = page.calls().stream()
+                .filter(entry -> viewer.sees(entry.call().database()))
+                .map(entry -> summary(entry)
+                        .with("excerpt", SqlView.excerpt(entry.call().sql())))
+                .toList();
         return new View()
-                .with(
-                        "calls",
-                        found.stream()
-                                .limit(PAGE)
-                                .map(entry -> summary(entry)
-                                        .with(
-                                                "excerpt",
-                                                SqlView.excerpt(entry.call().sql())))
-                                .toList())
+                .with("calls", calls)
+                .with("size", PAGE)
+                .with("next", page.next())
+                .with("last", page.last())
+                .with("percent", page.percentSearched());
+    }
+
+    View events(Visit visit) throws Problem, Refused, AuditFailure {
+        visit.viewer().require(!visit.viewer().isLimited(), "Events concern every database.");
+        String type = Objects.requireNonNullElse(visit.context().queryParam("type"), "")
+                .strip();
+        if (!type.matches("[a-z_.]{0,64}")) {
+            throw new Problem(400, "type is an event's name, such as key.revoked.");
+        }
+        List<EventEntry> found = records.history().events(type, before(visit), PAGE + 1);
+        List<View> events = found.stream()
+                .limit(PAGE)
+                .map(entry -> new View()
+                        .with("id", entry.id())
+                        .with("time", entry.event().time())
+                        .with("type", entry.event().type())
+                        .with("actor", entry.event().actor())
+                        .with("address", entry.event().address())
+                        .with("details", new TreeMap<>(entry.event().details())))
+                .toList();
+        return new View()
+                .with("events", events)
                 .with("next", found.size() > PAGE ? found.get(PAGE - 1).id() : null);
     }
 
-    /** A filter takes one database or all, so a person with only some has each of theirs searched. */
-    private static Collection<String> searched(Viewer viewer, String chosen) {
-        if (chosen.isEmpty() && viewer.isLimited()) {
-            return viewer.permit().databases().keySet().stream()
-                    .map(CallFilter::fold)
-                    .distinct()
-                    .toList();
-        }
-        return viewer.sees(chosen) ? List.of(chosen) : List.of();
+    private static long before(Visit visit) throws Problem {
+        String cursor = visit.context().queryParam("before");
+        return cursor == null || cursor.isEmpty() ? AuditHistory.NEWEST : Visit.number("before", cursor);
     }
 
     View call(Visit visit) throws Problem, AuditFailure, ApprovalFailure {
         AuditEntry entry = records.history()
                 .call(Visit.number("A call's id", visit.context().pathParam("id")))
-                .map(CallDetail::entry)
                 .filter(found -> visit.viewer().sees(found.call().database()))
                 .orElseThrow(() -> new Problem(404, "There is no call with that id. It may have been pruned."));
         Call call = entry.call();

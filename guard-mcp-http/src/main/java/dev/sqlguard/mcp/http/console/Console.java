@@ -91,6 +91,7 @@ public final class Console implements Mount {
         routes.get(API + "overview", signedIn.apply(activity::overview));
         routes.get(API + "calls", signedIn.apply(activity::calls));
         routes.get(API + "calls/{id}", signedIn.apply(activity::call));
+        routes.get(API + "events", signedIn.apply(activity::events));
         routes.get(API + "approvals", signedIn.apply(approvals::list));
         routes.get(API + "approvals/{id}", signedIn.apply(approvals::show));
         routes.post(API + "approvals/{id}/approve", signedIn.apply(approvals::approve));

@@ -8,13 +8,20 @@ import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.AuditLog;
 import dev.sqlguard.core.audit.Event;
 import dev.sqlguard.core.key.KeyStore;
+import dev.sqlguard.core.key.SessionStore;
 import dev.sqlguard.core.pause.PauseStore;
 import java.time.Clock;
 import java.util.Map;
 
 /** What the console shows and changes. The caller keeps ownership of the stores. */
 public record Records(
-        AuditLog audit, AuditHistory history, KeyStore keys, PauseStore pauses, Approvals approvals, Clock clock) {
+        AuditLog audit,
+        AuditHistory history,
+        KeyStore keys,
+        SessionStore sessions,
+        PauseStore pauses,
+        Approvals approvals,
+        Clock clock) {
     void record(String type, Caller by, Map<String, String> details) throws AuditFailure {
         Credential credential = by.credential();
         audit.record(

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Signs people in, and tells who is. A session is a cookie together with a proof that the page sends as a header, which
- * no other origin can read. It names its key or its claims, so every request gets what those grant at that moment.
+ * no other origin can read. It names its key or its claims, so every request gets what those grant at that moment,
+ * and the store lists it, so signing out ends every copy of it.
  */
 final class Sessions {
     static final String PROOF = "X-SQLGuard-Proof";
@@ -108,34 +109,52 @@ final class Sessions {
         return open(context, caller, session, SIGN_ON_LIFE);
     }
 
-    View signOut(Context context) {
-        cookies.remove(context, access, cookieName(context));
+    /** The record follows the change, so that a broken log cannot keep a session alive. */
+    View signOut(Context context) throws KeyFailure, AuditFailure {
+        Map<String, Object> session = presented(context).orElse(null);
+        if (session != null) {
+            cookies.remove(context, access, cookieName(context));
+            if (records.sessions().end(String.valueOf(session.get("id")))) {
+                records.audit()
+                        .record(new Event(
+                                records.clock().instant(),
+                                Event.SIGNED_OUT,
+                                String.valueOf(session.get("name")),
+                                link == null ? Access.address(context.req()) : "",
+                                Map.of("subject", String.valueOf(session.get("subject")))));
+            }
+        }
         return new View();
     }
 
     Viewer viewer(Context context) throws Refused {
-        Map<String, Object> session = cookies.get(context, cookieName(context))
-                .filter(values -> Cookies.same(values.get("proof"), context.header(PROOF)))
-                .orElseThrow(Sessions::ended);
-        if (link != null) {
-            return link.viewer();
-        }
-        String address = Access.address(context.req());
-        Caller caller = (session.containsKey("key") ? holder(session, address) : signedOn(session, address))
-                .orElseThrow(Sessions::ended);
-        return admitted(caller);
-    }
-
-    private Optional<Caller> holder(Map<String, Object> session, String address) throws Refused {
+        Map<String, Object> session = presented(context).orElseThrow(Sessions::ended);
         try {
-            return records.keys().list().stream()
-                    .filter(key -> identity(key).equals(session.get("key"))
-                            && key.worksAt(records.clock().instant()))
-                    .map(key -> key.caller("", address))
-                    .findFirst();
+            if (!records.sessions().isOpen(String.valueOf(session.get("id")))) {
+                throw ended();
+            }
+            if (link != null) {
+                return link.viewer();
+            }
+            String address = Access.address(context.req());
+            return admitted((session.containsKey("key") ? holder(session, address) : signedOn(session, address))
+                    .orElseThrow(Sessions::ended));
         } catch (KeyFailure e) {
             throw unavailable(e);
         }
+    }
+
+    private Optional<Map<String, Object>> presented(Context context) {
+        return cookies.get(context, cookieName(context))
+                .filter(values -> Cookies.same(values.get("proof"), context.header(PROOF)));
+    }
+
+    private Optional<Caller> holder(Map<String, Object> session, String address) throws KeyFailure {
+        return records.keys().list().stream()
+                .filter(key -> identity(key).equals(session.get("key"))
+                        && key.worksAt(records.clock().instant()))
+                .map(key -> key.caller("", address))
+                .findFirst();
     }
 
     private Optional<Caller> signedOn(Map<String, Object> session, String address) {
@@ -152,21 +171,20 @@ final class Sessions {
     private View open(Context context, Caller caller, Map<String, ?> values, Duration life) throws Refused {
         Viewer viewer = admitted(caller);
         Credential credential = caller.credential();
+        String subject = credential == null ? "link" : credential.subject();
+        String id = Cookies.randomText();
         try {
             records.record(
                     Event.SIGNED_IN,
                     caller,
-                    Map.of(
-                            "subject",
-                            credential == null ? "link" : credential.subject(),
-                            "role",
-                            viewer.permit().role().id()));
-        } catch (AuditFailure e) {
+                    Map.of("subject", subject, "role", viewer.permit().role().id()));
+            records.sessions().open(id, records.clock().instant().plus(life));
+        } catch (AuditFailure | KeyFailure e) {
             throw unavailable(e);
         }
         String proof = Cookies.randomText();
         Map<String, Object> session = new HashMap<>(values);
-        session.put("proof", proof);
+        session.putAll(Map.of("id", id, "proof", proof, "name", caller.name(), "subject", subject));
         cookies.put(context, access, cookieName(context), session, life);
         return new View().with("proof", proof);
     }

@@ -18,6 +18,9 @@ final class SqlView {
 
     private static final int EXCERPT = 200;
 
+    /** No more is looked at, so that a page of the longest statements is as quick as any other. */
+    private static final int EXCERPT_SOURCE = 2_000;
+
     /** Offsets count UTF-16 units, as a browser does. */
     record Span(int start, int end, String kind) {}
 
@@ -29,10 +32,16 @@ final class SqlView {
 
     /** The start, on one line. Line ends still show, or what follows a line comment would seem part of it. */
     static String excerpt(String sql) {
-        String line = sql.strip().replaceAll("[\r\n][ \t\r\n]*", " ↵ ").replaceAll("[ \t]+", " ");
-        return line.codePointCount(0, line.length()) <= EXCERPT
-                ? line
-                : line.substring(0, line.offsetByCodePoints(0, EXCERPT)) + "…";
+        String whole = sql.strip();
+        String start = start(whole, EXCERPT_SOURCE);
+        String line = start.replaceAll("[\r\n][ \t\r\n]*", " ↵ ").replaceAll("[ \t]+", " ");
+        String shown = start(line, EXCERPT);
+        return shown.length() < line.length() || start.length() < whole.length() ? shown + "…" : shown;
+    }
+
+    private static String start(String text, int characters) {
+        return text.substring(
+                0, text.codePoints().limit(characters).map(Character::charCount).sum());
     }
 
     static List<RecordedFinding> findings(List<Finding> findings) {

@@ -1,6 +1,8 @@
 import { get } from './api.js';
 import { h } from './dom.js';
-import { alert, amounts, badge, card, count, decided, empty, facts, field, form, heading, link, select, STATUSES, table, tags, time } from './parts.js';
+import { events, kinds } from './events.js';
+import { alert, amounts, badge, card, count, decided, empty, facts, field, form, heading, link, pager, select, STATUSES, table, tags, time } from './parts.js';
+import { advance, isSearching } from './search.js';
 import { findingList, sqlView } from './sql.js';
 
 const FATES = { ok: 'changed', committing: 'being committed', unknown: 'perhaps committed' };
@@ -42,22 +44,27 @@ function effect(call) {
   return call.rowsReturned > 0 && `${count(call.rowsReturned, 'row')} read`;
 }
 
-function listing({ calls, next }, parameters) {
-  const older = next && h('a.button', { href: link('activity', { ...parameters, before: next }) }, 'Older →');
-  const newest = parameters.before && h('a.button', { href: link('activity', { ...parameters, before: '' }) }, '← Newest');
-  const pager = (older || newest) && h('nav.actions', { 'aria-label': 'Pages' }, newest, older);
-  if (calls.length === 0) {
-    return [card(null, Object.keys(parameters).length > 0
-      ? empty('activity', 'No call matches', 'Try fewer filters, or a longer period.')
-      : empty('activity', 'No calls yet', 'Connect an agent, and its calls appear here as they are made.')), pager];
-  }
+const progress = (percent) =>
+  h('div.card.searching', h('p', `Searching older calls: ${percent}% of the log so far.`), h('progress', { max: 100, value: percent }));
+
+function nothing({ before, ...filter }) {
+  if (before) return empty('activity', 'No older call matches', 'This is the start of the log.');
+  return Object.keys(filter).length > 0
+    ? empty('activity', 'No call matches', 'Try fewer filters, or a longer period.')
+    : empty('activity', 'No calls yet', 'Connect an agent, and its calls appear here as they are made.');
+}
+
+function listing(page, parameters) {
+  const { calls } = page;
+  const foot = isSearching(page) ? progress(page.percent) : pager('activity', parameters, page.next);
+  if (calls.length === 0) return [!isSearching(page) && card(null, nothing(parameters)), foot];
   return [
     h('div.card.flush', table('table.calls', ['Time', 'Status', 'Caller', 'Database', 'Call', 'Rows'], calls.map((call) => [
       time(call.time), badge(call.status), call.caller, call.database,
       h('a.excerpt', { href: link(`activity/${call.id}`) }, call.tool !== 'execute_sql' && h('b', `${call.tool} `), call.excerpt || (call.tool === 'execute_sql' && '(empty)')),
       effect(call),
     ]))),
-    pager,
+    foot,
   ];
 }
 
@@ -94,6 +101,7 @@ function record(call) {
 }
 
 export async function activity({ id, parameters, session, live }) {
+  if (id === 'events') return events({ parameters, session, live });
   if (id) return live(h('div.stack'), 5, () => get(`calls/${encodeURIComponent(id)}`), record);
   let pointedAt = 0;
   const region = h('div.stack', { onpointermove: () => (pointedAt = Date.now()) });
@@ -102,8 +110,8 @@ export async function activity({ id, parameters, session, live }) {
   const isPointedAt = () => Date.now() - pointedAt < 1500;
   return [
     heading('Activity', 'Every call, newest first.',
-      isLive && h('span.badge.good', { title: 'New calls appear by themselves' }, 'Live')),
+      isLive && h('span.badge.good', { title: 'New calls appear by themselves' }, 'Live'), kinds(session, 'Calls')),
     filters(parameters, session),
-    await live(region, isLive && 2, () => get('calls', parameters), (data) => listing(data, parameters), isPointedAt),
+    await live(region, 2, (shown) => advance(parameters, shown), (page) => listing(page, parameters), { isBusy: isPointedAt, isPartial: isSearching }),
   ];
 }

@@ -29,43 +29,49 @@ let session;
 let signedIn = new AbortController();
 let visit = new AbortController();
 
-/** The overview counts the calls to every database. */
-const offered = () => [...PAGES.keys()].filter((name) => name !== 'overview' || !session.limited);
-
 function route() {
   const [, name, id, search] = /^(?:#\/(\w*)(?:\/([^?]*))?)?(\?.*)?/.exec(location.hash);
-  return { name: offered().includes(name) ? name : offered()[0], id, parameters: Object.fromEntries(new URLSearchParams(search)) };
+  return { name: PAGES.has(name) ? name : 'overview', id, parameters: Object.fromEntries(new URLSearchParams(search)) };
 }
 
-/** Repeats the work while the tab is in view, one run at a time. */
-function repeat(seconds, signal, work) {
-  setTimeout(async () => {
+/** Repeats the work while the tab is in view, one run at a time, and without a pause while it is urgent and succeeds. */
+async function repeat(seconds, signal, work, isUrgent = () => false) {
+  for (let succeeded = true; ;) {
+    await new Promise((resolve) => setTimeout(resolve, succeeded && isUrgent() ? 0 : seconds * 1000));
     if (signal.aborted) return;
-    if (!document.hidden) await work().then(() => fill(trouble), (failure) => fill(trouble, failure.message));
-    repeat(seconds, signal, work);
-  }, seconds * 1000);
+    succeeded = false;
+    if (document.hidden) continue;
+    try {
+      await work();
+      fill(trouble);
+      succeeded = true;
+    } catch (failure) {
+      fill(trouble, failure.message);
+    }
+  }
 }
 
-/** Gives a page the means to fill a region, and to fill it again whenever its data changes. */
-const liveUntil = (signal) => async (region, seconds, load, render, isBusy = () => false) => {
+/** Gives a page the means to fill a region, and to fill it again whenever its data changes. Each load gets the last one's data. */
+const liveUntil = (signal) => async (region, seconds, load, render, { isBusy, isPartial } = {}) => {
+  let data;
   let shown;
   const update = async () => {
-    const data = await load();
+    data = await load(data);
     const text = JSON.stringify(data);
-    if (text === shown || signal.aborted || isBusy()) return;
+    if (text === shown || signal.aborted || isBusy?.()) return;
     shown = text;
     refill(region, render(data));
   };
   await update().catch((failure) => fill(region, h('p.notice.bad', { role: 'alert' }, failure.message)));
-  if (seconds) repeat(seconds, signal, update);
+  if (seconds) repeat(seconds, signal, update, () => data && isPartial?.(data));
   return region;
 };
 
 function showNavigation() {
   const current = route().name;
   const waiting = session.pending > 0;
-  refill(navigation, offered().map((name) =>
-    h('a', { href: link(name), 'aria-current': name === current && 'page' }, icon(name), h('span', PAGES.get(name)[0]),
+  refill(navigation, [...PAGES].map(([name, [label]]) =>
+    h('a', { href: link(name), 'aria-current': name === current && 'page' }, icon(name), h('span', label),
       name === 'approvals' && waiting && h('b.count', session.pending))));
   document.title = `${waiting ? `(${session.pending}) ` : ''}${PAGES.get(current)[0]} · SQL Guard`;
 }
@@ -119,7 +125,7 @@ async function enter() {
       h('div.tools', session.mayAdminister && pauseButton(refreshSession),
         h('span.who', h('b', session.name), h('span.muted', session.role)),
         tool('theme', 'Switch between light and dark', switchTheme),
-        tool('out', 'Sign out', () => post('sign-out').catch(() => {}).then(() => leave())))),
+        tool('out', 'Sign out', () => post('sign-out').then(() => leave(), (failure) => leave(`This browser is signed out, but the server did not confirm it. ${failure.message}`))))),
     h('main.stack', fill(trouble), banners, content));
   repeat(3, signedIn.signal, refreshSession);
   await showPage();

@@ -1,7 +1,7 @@
 import { get } from './api.js';
 import { callsIn, chart, SERIES, sum } from './chart.js';
 import { h } from './dom.js';
-import { card, count, empty, heading, link, number } from './parts.js';
+import { card, count, empty, heading, link, number, segments } from './parts.js';
 
 const RANGES = { '1h': 'Hour', '24h': 'Day', '7d': 'Week', '30d': 'Month' };
 
@@ -39,9 +39,8 @@ function figures(data) {
 export async function overview({ parameters, session, live }) {
   const range = parameters.range ?? '24h';
   return [
-    heading('Overview', 'What agents asked, and what became of it.',
-      h('nav.segments', { 'aria-label': 'Period' }, Object.entries(RANGES).map(([value, label]) =>
-        h('a', { href: link('overview', { range: value }), 'aria-current': value === range && 'true' }, label)))),
+    heading('Overview', session.limited ? 'What agents asked of your databases, and what became of it.' : 'What agents asked, and what became of it.',
+      segments('Period', Object.entries(RANGES).map(([value, label]) => [label, link('overview', { range: value })]), RANGES[range])),
     session.pending > 0 &&
       h('a.notice.warn', { href: link('approvals') }, `${count(session.pending, 'write')} waiting for a decision →`),
     await live(h('div.stack'), 15, () => get('overview', { range }), figures),

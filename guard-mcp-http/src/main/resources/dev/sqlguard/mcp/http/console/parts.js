@@ -55,6 +55,16 @@ export const empty = (name, title, ...help) => h('div.empty', icon(name), h('h2'
 export const field = (label, control) => h('label.field', h('span', label), control);
 export const alert = () => h('p.notice.bad', { role: 'alert' });
 
+/** A row of links to choose among, each a label and an address. */
+export const segments = (name, choices, current) =>
+  h('nav.segments', { 'aria-label': name }, choices.map(([label, href]) => h('a', { href, 'aria-current': label === current && 'true' }, label)));
+
+export function pager(page, parameters, next) {
+  const button = (label, before) => h('a.button', { href: link(page, { ...parameters, before }) }, label);
+  return (parameters.before || next) &&
+    h('nav.actions', { 'aria-label': 'Older and newer' }, parameters.before && button('← Newest', ''), next && button('Older →', next));
+}
+
 export const decided = ({ approver, means, reason }) => `Decided by ${approver} (${means})${reason && `: ${reason}`}`;
 
 export function badge(id) {

@@ -1,0 +1,49 @@
+// What the audit log holds besides calls.
+import { get } from './api.js';
+import { h } from './dom.js';
+import { card, empty, field, heading, link, pager, segments, select, table, time } from './parts.js';
+
+const TYPES = {
+  'approval.approved': ['Write approved', 'good'],
+  'approval.rejected': ['Write rejected', 'bad'],
+  paused: ['Paused', 'bad'],
+  resumed: ['Resumed', 'good'],
+  'key.issued': ['Key issued', 'info'],
+  'key.revoked': ['Key revoked', 'warn'],
+  'console.signed_in': ['Signed in', 'calm'],
+  'console.signed_out': ['Signed out', 'calm'],
+  'request.refused': ['Request refused', 'bad'],
+  'config.loaded': ['Settings loaded', 'calm'],
+  'config.rejected': ['Settings rejected', 'bad'],
+  'audit.exported': ['Log exported', 'odd'],
+  'audit.pruned': ['Log pruned', 'odd'],
+};
+
+/** Events concern every database, so a person with only some has no choice. */
+export const kinds = (session, current) =>
+  !session.limited && segments('Kind of record', [['Calls', link('activity')], ['Events', link('activity/events')]], current);
+
+const detail = ([name, value]) => value && h('li', name === 'audit_id'
+  ? h('a', { href: link(`activity/${encodeURIComponent(value)}`) }, `Call ${value}`)
+  : [h('span.muted', `${name.replaceAll('_', ' ')} `), value]);
+
+function row(event) {
+  const [label, tone] = TYPES[event.type] ?? [event.type, 'calm'];
+  return [time(event.time), h(`span.badge.${tone}`, label), event.actor, event.address, h('ul.terms', Object.entries(event.details).map(detail))];
+}
+
+export async function events({ parameters, session, live }) {
+  const listing = (page) => [
+    page.events.length === 0
+      ? card(null, empty('activity', parameters.type ? 'No event of this type' : 'No events', 'Each is recorded as it happens, in the same chain as the calls.'))
+      : h('div.card.flush', table('table.events', ['Time', 'Event', 'By', 'Address', 'Details'], page.events.map(row))),
+    pager('activity/events', parameters, page.next),
+  ];
+  const type = select('type', [['', 'Any'], ...Object.entries(TYPES).map(([id, [label]]) => [id, label])], parameters.type);
+  type.addEventListener('change', () => (location.hash = link('activity/events', { type: type.value })));
+  return [
+    heading('Activity', 'Decisions, pauses, keys, sign-ins and prunes, newest first.', kinds(session, 'Events')),
+    h('form.card', h('div.fields.few', field('Event', type))),
+    await live(h('div.stack'), !parameters.before && 5, () => get('events', parameters), listing),
+  ];
+}
