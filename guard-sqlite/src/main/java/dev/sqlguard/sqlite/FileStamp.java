@@ -4,22 +4,27 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.List;
+import java.nio.file.attribute.FileTime;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** What shows that a file has been removed, replaced or written over, which an open connection would not notice. */
-record FileStamp(Path file, List<Object> marks) {
+/**
+ * What shows that a file has been removed, replaced or written to, which an open connection may not notice.
+ *
+ * @param key absent on Windows, where an open file cannot be removed or replaced
+ * @param modified absent when the file is missing
+ */
+record FileStamp(@Nullable Object key, @Nullable FileTime modified, long size) {
     static FileStamp of(Path file) {
         try {
             BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            return new FileStamp(
-                    file,
-                    List.of(String.valueOf(attributes.fileKey()), attributes.lastModifiedTime(), attributes.size()));
+            return new FileStamp(attributes.fileKey(), attributes.lastModifiedTime(), attributes.size());
         } catch (IOException missing) {
-            return new FileStamp(file, List.of());
+            return new FileStamp(null, null, 0);
         }
     }
 
-    boolean isCurrent() {
-        return !marks.isEmpty() && equals(of(file));
+    boolean isSameFile(FileStamp earlier) {
+        return modified != null && Objects.equals(key, earlier.key);
     }
 }

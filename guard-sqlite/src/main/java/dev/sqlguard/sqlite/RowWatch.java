@@ -5,18 +5,14 @@ import dev.sqlguard.jdbc.Queries;
 import dev.sqlguard.policy.Footprint;
 import dev.sqlguard.policy.catalog.ObjectName;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.Function;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteUpdateListener;
@@ -34,9 +30,6 @@ final class RowWatch extends Function implements SQLiteUpdateListener {
     private static final int UPDATED = 1;
     private static final int DELETED = 2;
 
-    /** The keyword, which unlike the function is never followed by a bracket. */
-    private static final Pattern REPLACES = Pattern.compile("(?i)\\bREPLACE\\b(?!\\s*\\()");
-
     /** The internal tables that have a row for each of the virtual table's. */
     private static final Pattern MIRROR = Pattern.compile("(?s).*_(content|docsize|rowid)");
 
@@ -44,22 +37,11 @@ final class RowWatch extends Function implements SQLiteUpdateListener {
     private final List<String> tables = new ArrayList<>();
     private final Map<String, Long> sizes = new HashMap<>();
     private final Map<String, Long> hooked = new HashMap<>();
-    private final Map<String, Reach> foreseen = new HashMap<>();
-    private List<String> virtual = List.of();
     private final Map<String, Long> lost = new HashMap<>();
-    private List<Stored> schema = List.of();
+    private @Nullable Reaches reaches;
+    private List<String> virtual = List.of();
     private long[] counts = new long[0];
     private long changesBefore;
-
-    /** The tables that a statement writes, and every virtual table if it writes any. */
-    private record Reach(Set<String> written, List<String> virtual) {}
-
-    private record Stored(String type, String table, long page, boolean replaces) {
-        /** The table that a trigger is on may be a view, which no program names. */
-        boolean mayReplaceIn(Set<String> written) {
-            return replaces && (type.equals("trigger") || written.contains(table));
-        }
-    }
 
     RowWatch(SQLiteConnection connection) throws SQLException {
         this.connection = connection;
@@ -79,60 +61,27 @@ final class RowWatch extends Function implements SQLiteUpdateListener {
         }
     }
 
-    /** Puts triggers on the tables that a statement writes, unless that has been done for it. */
-    void foresee(String sql) throws SQLException {
-        if (foreseen.containsKey(sql)) {
-            return;
+    /** Puts triggers on the tables that a statement writes, where there are none yet. */
+    Reaches.Reach foresee(String sql) throws SQLException {
+        if (reaches == null) {
+            reaches = new Reaches(connection);
         }
-        Set<Long> pages = new HashSet<>();
-        boolean writesVirtual = false;
-        // The program lists those of its triggers and foreign keys too.
-        try (PreparedStatement explain = connection.prepareStatement("EXPLAIN " + sql);
-                ResultSet program = explain.executeQuery()) {
-            while (program.next()) {
-                String opcode = program.getString("opcode");
-                writesVirtual |= opcode.equals("VUpdate");
-                if (opcode.equals("OpenWrite") && program.getInt("p3") == 0) {
-                    pages.add(program.getLong("p2"));
-                } else if (opcode.equals("Clear") && program.getInt("p2") == 0) {
-                    pages.add(program.getLong("p1"));
-                }
-            }
+        Reaches.Reach reach = reaches.of(sql);
+        for (String table : reach.written()) {
+            watch(table);
         }
-        if (schema.isEmpty()) {
-            schema = Queries.list(
-                    connection,
-                    "SELECT type, tbl_name, rootpage, coalesce(sql, '') FROM main.sqlite_master",
-                    row -> new Stored(
-                            row.getString(1),
-                            row.getString(2),
-                            row.getLong(3),
-                            REPLACES.matcher(row.getString(4)).find()));
-        }
-        Set<String> written = new HashSet<>();
-        List<String> virtualTables = new ArrayList<>();
-        for (Stored object : schema) {
-            if (pages.contains(object.page()) && !object.table().startsWith("sqlite_")) {
-                written.add(object.table());
-                watch(object.table());
-            } else if (writesVirtual && object.type().equals("table") && object.page() == 0) {
-                virtualTables.add(object.table());
-            }
-        }
-        foreseen.put(sql, new Reach(written, virtualTables));
+        return reach;
     }
 
     /** Starts counting for a statement that is about to run. */
     void start(String sql) throws SQLException {
-        foresee(sql);
-        Reach reach = Objects.requireNonNull(foreseen.get(sql));
-        Set<String> written = reach.written();
+        Reaches.Reach reach = foresee(sql);
         virtual = reach.virtual();
         sizes.clear();
         hooked.clear();
         counts = new long[tables.size() * EVENTS.size()];
-        if (REPLACES.matcher(sql).find() || schema.stream().anyMatch(object -> object.mayReplaceIn(written))) {
-            for (String table : written) {
+        if (reach.replaces()) {
+            for (String table : reach.written()) {
                 sizes.put(table, size(table));
             }
         }
@@ -174,8 +123,7 @@ final class RowWatch extends Function implements SQLiteUpdateListener {
 
     /** Prepares for a statement that changes the schema. Only one that alters or drops is troubled by the triggers. */
     void forget(boolean triggers) throws SQLException {
-        schema = List.of();
-        foreseen.clear();
+        reaches = null;
         if (!triggers) {
             return;
         }

@@ -4,12 +4,8 @@ import dev.sqlguard.jdbc.Queries;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,11 +13,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The file's tables and views by name, which SQLite keeps no index of. It is read again when the schema changes. */
+/** The file's tables and views by name, which SQLite keeps no index of. */
 final class SchemaIndex {
-    private Map<String, Entry> entries = Map.of();
-    private long version = -1;
-    private String digest = "";
+    private final Map<String, Entry> entries;
 
     /** A row of sqlite_master. */
     record Entry(
@@ -33,6 +27,10 @@ final class SchemaIndex {
             return Queries.one(
                     connection, "SELECT sql FROM main.sqlite_master WHERE rowid = ?", row -> row.getString(1), rowid);
         }
+    }
+
+    private SchemaIndex(List<Entry> all) {
+        entries = all.stream().collect(Collectors.toMap(entry -> fold(entry.name()), entry -> entry));
     }
 
     static ObjectName named(String name) {
@@ -50,33 +48,16 @@ final class SchemaIndex {
         return new String(letters);
     }
 
-    void refresh(Connection connection) throws SQLException {
-        long current = Queries.one(connection, "PRAGMA main.schema_version", row -> row.getLong(1));
-        if (current == version) {
-            return;
-        }
-        MessageDigest definitions = sha256();
-        List<Entry> all = Queries.list(
+    static SchemaIndex read(Connection connection) throws SQLException {
+        return new SchemaIndex(Queries.list(
                 connection,
                 "SELECT rowid, name, type = 'view', type = 'table' AND rootpage = 0, sql FROM main.sqlite_master"
                         + " WHERE type IN ('table', 'view')",
-                row -> {
-                    String sql = row.getString(5);
-                    definitions.update((sql + '\0').getBytes(StandardCharsets.UTF_8));
-                    return new Entry(
-                            row.getLong(1),
-                            row.getString(2),
-                            row.getBoolean(3) ? ObjectKind.VIEW : ObjectKind.TABLE,
-                            row.getBoolean(4) ? VirtualTable.of(sql) : null);
-                });
-        entries = all.stream().collect(Collectors.toMap(entry -> fold(entry.name()), entry -> entry));
-        digest = HexFormat.of().formatHex(definitions.digest());
-        version = current;
-    }
-
-    /** Stands for every table's and view's definition. A version would not do: another file can have the same one. */
-    String digest() {
-        return digest;
+                row -> new Entry(
+                        row.getLong(1),
+                        row.getString(2),
+                        row.getBoolean(3) ? ObjectKind.VIEW : ObjectKind.TABLE,
+                        row.getBoolean(4) ? VirtualTable.of(row.getString(5)) : null)));
     }
 
     Optional<Entry> find(String name) {
@@ -100,13 +81,5 @@ final class SchemaIndex {
                                 .isPresent()
                 ? SchemaObject.Origin.EXTENSION
                 : SchemaObject.Origin.USER;
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException missing) {
-            throw new IllegalStateException("every JDK has SHA-256", missing);
-        }
     }
 }

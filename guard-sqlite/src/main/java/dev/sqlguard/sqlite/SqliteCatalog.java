@@ -40,7 +40,7 @@ final class SqliteCatalog implements CatalogSource {
     @Override
     public List<Listing> list() {
         return sessions.lookUp(session -> {
-            SchemaIndex index = session.index();
+            SchemaIndex index = session.file().index();
             return index.all()
                     .filter(entry -> index.origin(entry) == SchemaObject.Origin.USER)
                     .map(entry -> new Listing(SchemaIndex.named(entry.name()), entry.kind()))
@@ -50,7 +50,8 @@ final class SqliteCatalog implements CatalogSource {
 
     @Override
     public Optional<Description> describe(SchemaObject object) {
-        return sessions.lookUp(session -> new SqliteDescriber(session.connection(), session.index())
+        return sessions.lookUp(session -> new SqliteDescriber(
+                        session.connection(), session.file().index())
                 .describe(object.name().name()));
     }
 
@@ -103,12 +104,12 @@ final class SqliteCatalog implements CatalogSource {
         }
 
         private Map<String, List<SchemaObject>> read(SqliteSession session, Set<String> names) throws SQLException {
-            SchemaIndex index = session.index();
-            stamp = index.digest();
+            stamp = session.file().digest();
             Map<String, List<SchemaObject>> found = cache.stamped(names, stamp);
             for (String name : names) {
                 if (!found.containsKey(name)) {
-                    List<SchemaObject> objects = new NameLookup(session.connection(), index).find(name);
+                    List<SchemaObject> objects =
+                            new NameLookup(session.connection(), session.file().index()).find(name);
                     cache.keep(name, stamp, "", objects);
                     found.put(name, objects);
                 }

@@ -5,16 +5,12 @@ import dev.sqlguard.jdbc.ConnectionStringException;
 import dev.sqlguard.jdbc.Connector;
 import dev.sqlguard.jdbc.Principal;
 import dev.sqlguard.policy.Effect;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
-import org.sqlite.SQLiteOpenMode;
 
 /** Opens the file, read-only unless the plan writes. */
 final class SqliteConnector implements Connector<SqliteSession> {
@@ -25,7 +21,7 @@ final class SqliteConnector implements Connector<SqliteSession> {
                     + "|sub-select returns|row value misused|\\d+\\w\\w (ORDER|GROUP) BY term|\\d+ values for|duplicate column name"
                     + "|(table|index|view) \\S+ (already exists|has )|cannot (modify|INSERT into|UPDATE) |Cannot add a |ON CONFLICT clause"
                     + "|(UNIQUE|NOT NULL|CHECK|FOREIGN KEY) constraint failed|cannot store \\w+ value in|datatype mismatch"
-                    + "|attempt to write a readonly|database is locked");
+                    + "|attempt to write a readonly|database is locked|database or disk is full|string or blob too big");
 
     private final Supplier<String> connectionString;
 
@@ -41,17 +37,8 @@ final class SqliteConnector implements Connector<SqliteSession> {
     @Override
     public SqliteSession connect(Principal principal, Effect effect) throws SQLException, ConnectionStringException {
         SqliteAddress address = SqliteAddress.parse(ConnectionStringException.read(connectionString));
-        SQLiteConfig config = new SQLiteConfig();
         // Temporary tables work on a read-only connection, so only a write needs more.
-        config.setReadOnly(effect != Effect.WRITE || address.readOnly());
-        config.resetOpenMode(SQLiteOpenMode.CREATE);
-        config.enforceForeignKeys(true);
-        config.setGetGeneratedKeys(false);
-        FileStamp stamp = FileStamp.of(address.file());
-        // Given a plain path, the driver makes a missing file for a moment and reads a "?" in it as its own options.
-        Connection connection =
-                config.createConnection("jdbc:sqlite:" + address.file().toUri().toASCIIString());
-        return new SqliteSession(connection.unwrap(SQLiteConnection.class), effect == Effect.WRITE, stamp);
+        return new SqliteSession(new OpenFile(address, effect == Effect.WRITE));
     }
 
     @Override
@@ -61,7 +48,9 @@ final class SqliteConnector implements Connector<SqliteSession> {
                     ExecutionFailure.Kind.UNAVAILABLE, null, "The SQLite driver could not use the database file.");
         }
         SQLiteErrorCode code = failure.getResultCode();
-        String fault = fileFault(primary(failure));
+        String fault = code == SQLiteErrorCode.SQLITE_READONLY_ROLLBACK
+                ? "A write to the database file was cut off, and the guard may not undo it. Open the file once with a program that may write."
+                : fileFault(primary(failure));
         return fault == null
                 ? new ExecutionFailure(
                         ExecutionFailure.Kind.STATEMENT, code.name(), ownWords(failure), mayQuoteValues(failure))

@@ -32,12 +32,6 @@ import org.sqlite.SQLiteLimits;
  * own, which copy and replace databases.
  */
 final class SqliteSession implements Session {
-    /**
-     * Opening costs time in step with the schema, and below this many objects too little to be worth holding the file
-     * open between calls.
-     */
-    static final int LARGE_SCHEMA = 500;
-
     private static final long LOCK_POLL_NANOS = Duration.ofMillis(5).toNanos();
     /** A file has one lock for all writers, so they get longer than on a server. */
     private static final long MOST_LOCK_POLLS = Duration.ofSeconds(15).toNanos() / LOCK_POLL_NANOS;
@@ -46,20 +40,15 @@ final class SqliteSession implements Session {
     private static final Pattern SHOWS_PATH =
             Pattern.compile("(?is)\\bpragma_database_list\\b|^\\s*pragma\\b.*\\bdatabase_list\\b");
 
+    private final OpenFile file;
     private final SQLiteConnection connection;
-    private final boolean writes;
-    private final FileStamp stamp;
-    private final SchemaIndex index = new SchemaIndex();
-    private volatile boolean interrupted;
-    private boolean large;
-    private boolean utf8;
     private final List<Tally.Entry> entries = new ArrayList<>();
+    private volatile boolean interrupted;
     private @Nullable RowWatch watch;
 
-    SqliteSession(SQLiteConnection connection, boolean writes, FileStamp stamp) throws SQLException {
-        this.connection = connection;
-        this.writes = writes;
-        this.stamp = stamp;
+    SqliteSession(OpenFile file) throws SQLException {
+        this.file = file;
+        this.connection = file.connection();
         // Read-only mode alone still lets ATTACH read other files and VACUUM INTO write one.
         connection.setLimit(SQLiteLimits.SQLITE_LIMIT_ATTACHED, 0);
         // Only the driver's flag: its setAutoCommit would begin a transaction now, and another after each commit.
@@ -68,7 +57,7 @@ final class SqliteSession implements Session {
             @Override
             protected int callback(int attempts) {
                 LockSupport.parkNanos(LOCK_POLL_NANOS);
-                return interrupted || (writes && attempts > MOST_LOCK_POLLS) ? 0 : 1;
+                return interrupted || (file.writes() && attempts > MOST_LOCK_POLLS) ? 0 : 1;
             }
         });
     }
@@ -78,24 +67,18 @@ final class SqliteSession implements Session {
         return connection;
     }
 
-    SchemaIndex index() throws SQLException {
-        index.refresh(connection);
-        return index;
+    OpenFile file() {
+        return file;
     }
 
     @Override
     public boolean serves(Effect effect) {
-        return effect != Effect.WRITE && stamp.isCurrent();
+        return effect != Effect.WRITE;
     }
 
     @Override
     public void begin(Effect effect, Duration timeout) throws SQLException {
-        // A transaction that reads first and asks for the write lock later fails at once if another writer has it.
-        Queries.execute(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN");
-        large = lastDefinition("main") > LARGE_SCHEMA;
-        utf8 = Queries.one(connection, "PRAGMA encoding", row -> row.getString(1))
-                .equals("UTF-8");
-        entries.clear();
+        file.begin();
     }
 
     @Override
@@ -106,11 +89,11 @@ final class SqliteSession implements Session {
         }
         boolean copies = step.changesRows() && Steps.verb(step).equals("create");
         String schema = step.effect() == Effect.WRITE ? "main" : "temp";
-        long lastDefinition = copies ? lastDefinition(schema) : 0;
+        long lastDefinition = copies ? file.lastDefinition(schema) : 0;
         RowWatch watching = watch(step, call, step.changesRows() && !copies);
         try (PreparedStatement statement = prepare(step.sql())) {
             if (statement.execute()) {
-                call.rows(statement.getResultSet(), new SqliteRows(statement, utf8), call.rest());
+                call.rows(statement.getResultSet(), new SqliteRows(statement, file.isUtf8()), call.rest());
             }
         }
         // SQLite counts none of the rows that CREATE TABLE AS writes.
@@ -191,10 +174,9 @@ final class SqliteSession implements Session {
         Queries.execute(connection, "ROLLBACK");
     }
 
-    /** A writer is never kept: it would carry changes() and last_insert_rowid() into the next call. */
     @Override
     public boolean clean() {
-        return large && !writes;
+        return file.isKept();
     }
 
     /** Synchronized with closing, since interrupting a closed connection would touch freed memory. */
@@ -224,10 +206,6 @@ final class SqliteSession implements Session {
             throw Steps.refusal("The statement has a parameter with no value. Write the value into the SQL.");
         }
         return statement;
-    }
-
-    private long lastDefinition(String schema) throws SQLException {
-        return Queries.one(connection, "SELECT max(rowid) FROM " + schema + ".sqlite_master", row -> row.getLong(1));
     }
 
     private long countTablesAfter(String schema, long definition) throws SQLException {

@@ -23,6 +23,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -163,12 +165,8 @@ class SqliteExecutorTest extends ExecutorContract {
         assertThat(value("SELECT count(*) FROM parts")).isEqualTo(20L);
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void followsTheFileAsItGoesReturnsAndIsWrittenOver(boolean large) throws Exception {
-        if (large) {
-            file.enlargeSchema();
-        }
+    @Test
+    void followsTheFileAsItGoesReturnsAndIsWrittenOver() throws Exception {
         SqliteFile other = new SqliteFile(Files.copy(file.path(), file.beside("other.db")));
         other.execute("DELETE FROM parts WHERE id > 5");
         outside("DELETE FROM parts WHERE id > 9");
@@ -184,6 +182,59 @@ class SqliteExecutorTest extends ExecutorContract {
 
         Files.write(file.path(), Files.readAllBytes(other.path()));
         assertThat(value("SELECT count(*) FROM parts")).isEqualTo(5L);
+    }
+
+    /** The size of the cache belongs to one connection, and a hand-made step that sets it is not marked as stateful. */
+    private boolean readerOutlives(String sql) throws Exception {
+        run(read("PRAGMA cache_size = 77"));
+        outside(sql);
+        return value("PRAGMA cache_size").equals(77L);
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aReaderOutlivesAWriteButNotAChangeOfSchemaOrOfJournal() throws Exception {
+        assertThat(readerOutlives("DELETE FROM parts WHERE id = 1")).isTrue();
+        assertThat(value("SELECT count(*) FROM parts")).isEqualTo(19L);
+        assertThat(readerOutlives("CREATE INDEX by_qty ON parts (qty)")).isFalse();
+
+        outside("PRAGMA journal_mode = wal");
+
+        assertThat(readerOutlives("DELETE FROM parts WHERE id = 2")).isFalse();
+    }
+
+    @Test
+    void aCopyWithTheSameCountersAndOtherDefinitionsIsNotMisread() throws Exception {
+        SqliteFile other = new SqliteFile(Files.copy(file.path(), file.beside("other.db")));
+        other.execute("BEGIN; CREATE TABLE b (n); CREATE TABLE a (n); INSERT INTO a VALUES (2); COMMIT");
+        outside("BEGIN; CREATE TABLE a (n); CREATE TABLE b (n); INSERT INTO a VALUES (1); COMMIT");
+        assertThat(value("SELECT sum(n) FROM a")).isEqualTo(1L);
+
+        Files.write(file.path(), Files.readAllBytes(other.path()));
+
+        assertThat(value("SELECT sum(n) FROM a")).isEqualTo(2L);
+    }
+
+    @Test
+    void aWriteThatWasKilledIsUndoneUnlessTheFileIsOnlyToBeRead() throws Exception {
+        SqliteFile left = new SqliteFile(file.beside("left.db"));
+        try (Connection writer = file.connect()) {
+            Queries.execute(writer, "PRAGMA cache_size = 1");
+            writer.setAutoCommit(false);
+            Queries.execute(writer, NUMBERS.formatted(20_000) + "INSERT INTO parts SELECT i + 20, i FROM n");
+            Files.copy(file.path(), left.path());
+            Files.copy(Path.of(file.path() + "-journal"), Path.of(left.path() + "-journal"));
+        }
+        Clearance count = Clearances.of(rows(5), read("SELECT count(*) FROM parts"));
+
+        try (Engine reader = SqliteEngine.open(() -> "sqlite:" + left.path() + "?mode=ro")) {
+            assertThatThrownBy(() -> reader.executor().run(count, new Cancellation()))
+                    .hasMessageContaining("was cut off");
+        }
+        try (Engine engine = SqliteEngine.open(() -> "sqlite:" + left.path());
+                Execution execution = engine.executor().run(count, new Cancellation())) {
+            assertThat(execution.output().results().get(0).rows()).containsExactly(List.of(20L));
+        }
     }
 
     @Test

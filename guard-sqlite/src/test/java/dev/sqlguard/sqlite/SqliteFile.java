@@ -52,9 +52,9 @@ record SqliteFile(Path path) implements TestDatabase {
         }
     }
 
-    /** Adds enough tables for the engine to keep its readers open between calls. */
+    /** Adds enough tables for the engine to keep its readers open in WAL mode too. */
     void enlargeSchema() throws SQLException {
-        execute(IntStream.rangeClosed(0, SqliteSession.LARGE_SCHEMA)
+        execute(IntStream.rangeClosed(0, OpenFile.LARGE_SCHEMA)
                 .mapToObj(number -> "CREATE TABLE filler" + number + " (id int);")
                 .collect(Collectors.joining("", "BEGIN;", "COMMIT")));
     }
