@@ -1,5 +1,6 @@
 package dev.sqlguard.sqlserver;
 
+import dev.sqlguard.policy.lexer.TsqlLexer;
 import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.Statement;
 import dev.sqlguard.policy.syntax.SyntaxException;
@@ -33,6 +34,15 @@ final class BatchShape {
             shape.addUnknown();
         }
         return shape;
+    }
+
+    /** Whether the batch says FOR BROWSE, whose hidden columns the driver gives like any other. The word is reserved. */
+    static boolean browses(String sql) {
+        try {
+            return TsqlLexer.tokenize(sql).stream().anyMatch(token -> token.is("BROWSE"));
+        } catch (SyntaxException unjudged) {
+            return false;
+        }
     }
 
     /** Whether nothing that returns or does anything follows the result at this position, counted from 0. */

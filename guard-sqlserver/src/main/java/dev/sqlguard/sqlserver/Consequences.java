@@ -94,7 +94,7 @@ final class Consequences {
         }
         if (links.perhapsReferenced().stream().anyMatch(column -> deletes || change.assigns(column))) {
             gap(
-                    "a foreign key to %s may cascade, and without VIEW DEFINITION on the database this login cannot see them all",
+                    "a foreign key to %s may cascade, and without VIEW DEFINITION on every table this login cannot see them all",
                     change.table());
         }
     }

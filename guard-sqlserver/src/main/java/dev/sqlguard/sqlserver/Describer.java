@@ -2,9 +2,11 @@ package dev.sqlguard.sqlserver;
 
 import dev.sqlguard.core.discovery.Description;
 import dev.sqlguard.jdbc.Queries;
+import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
+import dev.sqlguard.policy.catalog.SqlName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -97,7 +99,7 @@ final class Describer {
                 connection,
                 OBJECT,
                 row -> new Head(row.getString(1), row.getString(2), row.getObject(3, Long.class), row.getString(4)),
-                quoted(object.name().schema()) + "." + quoted(object.name().name()));
+                SqlName.of(object.name(), Dialect.TSQL));
         return heads.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Describer(connection, heads.get(0)).describe(object));
@@ -209,9 +211,5 @@ final class Describer {
                         Map.Entry::getKey,
                         LinkedHashMap::new,
                         Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
-    }
-
-    private static String quoted(String name) {
-        return "[" + name.replace("]", "]]") + "]";
     }
 }

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +29,7 @@ final class Failures {
             18_487, "SQL Server refused the login, whose password has expired.",
             18_488, "SQL Server refused the login, whose password must be changed.",
             4060, "The database does not exist, or the login may not open it.",
+            4064, "The login may not open its default database. Name one with Database.",
             40_613, "The database is starting or moving. Try again shortly.",
             40_615, "The server's firewall does not admit this machine.");
 
@@ -56,35 +56,35 @@ final class Failures {
             220, 229, 230, 232, 241, 244, 245, 248, 262, 402, 512, 515, 544, 547, 1033, 1205, 1222, 1505, 2601, 2627,
             2628, 2714, 2812, 4104, 4145, 8114, 8115, 8116, 8117, 8120, 8127, 8134, 8152, 8155, 8156);
 
-    /** Errors that quote a stored value, with the English words around it and what to say when those are absent. */
-    private enum Quoting {
-        DUPLICATE(" The duplicate key value is .*", "", "A duplicate key breaks a unique index.", 1505, 2601, 2627),
-        TRUNCATION(" Truncated value: .*", "", "A value is too long for its column.", 2628),
-        CONVERSION(" value '.*'", " value", "A value cannot be converted.", 244, 245, 248),
-        OVERFLOW(", value = .*", ".", "A value is out of its type's range.", 220, 232);
+    private static final List<Quoting> QUOTING = List.of(
+            new Quoting(
+                    Set.of(1505, 2601, 2627),
+                    "((?:Violation of|Cannot insert duplicate|The CREATE UNIQUE INDEX) .*?) The duplicate key value is .*()",
+                    "A duplicate key breaks a unique index."),
+            new Quoting(
+                    Set.of(2628),
+                    "(String or binary data would be truncated .*?) Truncated value: .*()",
+                    "A value is too long for its column."),
+            new Quoting(
+                    Set.of(244, 245, 248),
+                    "((?:Conversion failed when converting|The conversion of) the \\w+ value) '.*'"
+                            + "( to data type \\w+\\.| overflowed an \\w+ column\\.(?: Use a larger integer column\\.)?)",
+                    "A value cannot be converted."),
+            new Quoting(
+                    Set.of(220, 232),
+                    "(Arithmetic overflow error for (?:data )?type \\w+), value = .*(\\.)",
+                    "A value is out of its type's range."));
 
-        private final Pattern value;
-        private final String replacement;
-        private final String otherwise;
-
-        @SuppressWarnings("ImmutableEnumChecker") // Nothing writes to it.
-        private final int[] numbers;
-
-        Quoting(String value, String replacement, String otherwise, int... numbers) {
-            this.value = Pattern.compile(value, Pattern.DOTALL);
-            this.replacement = replacement;
-            this.otherwise = otherwise;
-            this.numbers = numbers;
-        }
-
-        static String withoutValues(SQLServerError error) {
-            for (Quoting quoting : values()) {
-                if (IntStream.of(quoting.numbers).anyMatch(number -> number == error.getErrorNumber())) {
-                    Matcher found = quoting.value.matcher(error.getErrorMessage());
-                    return found.find() ? found.replaceFirst(quoting.replacement) : quoting.otherwise;
-                }
-            }
-            return error.getErrorMessage();
+    /**
+     * Errors that quote a stored value.
+     *
+     * @param english the whole message, with groups for what stands before and after the value. A part would not do: in
+     *     another language, or in a message that was cut short, the words could be the value's own
+     */
+    private record Quoting(Set<Integer> numbers, String english, String otherwise) {
+        String withoutValue(String message) {
+            Matcher words = Pattern.compile(english, Pattern.DOTALL).matcher(message);
+            return words.matches() ? words.group(1) + words.group(2) : otherwise;
         }
     }
 
@@ -121,10 +121,15 @@ final class Failures {
     }
 
     private static ExecutionFailure statement(SQLServerError error, String place) {
+        String message = QUOTING.stream()
+                .filter(quoting -> quoting.numbers().contains(error.getErrorNumber()))
+                .map(quoting -> quoting.withoutValue(error.getErrorMessage()))
+                .findFirst()
+                .orElse(error.getErrorMessage());
         return new ExecutionFailure(
                 ExecutionFailure.Kind.STATEMENT,
                 Integer.toString(error.getErrorNumber()),
-                Quoting.withoutValues(error) + place,
+                message + place,
                 !ONLY_NAMES.contains(error.getErrorNumber()));
     }
 

@@ -151,8 +151,20 @@ final class Keywords {
         only("would change how SQL is read.", Set.of("on"), "quotedIdentifier", "QuotedId");
         only("would skip constraints and triggers.", Set.of("false", "no"), "Replication");
         only("is not supported.", Set.of("false", "no"), "User Instance", "Context Connection");
-        only("would decrypt Always Encrypted columns for the agent.", Set.of("disabled"), "Column Encryption Setting");
+        only(
+                "would decrypt Always Encrypted columns for the agent.",
+                Set.of("disabled"),
+                "Column Encryption Setting",
+                "ColumnEncryption");
         only("is not supported: only TCP is.", Set.of("dbmssocn"), "Network Library", "Network", "Net");
+        for (String key : List.of("Host", "SSL Mode")) {
+            define(
+                    (setting, properties) -> {
+                        throw new ConnectionStringException("The connection string has Npgsql's key \"" + key
+                                + "\". For PostgreSQL, write postgres://USER:PASSWORD@HOST:PORT/DATABASE.");
+                    },
+                    key);
+        }
     }
 
     private static void define(Meaning meaning, String... keys) {

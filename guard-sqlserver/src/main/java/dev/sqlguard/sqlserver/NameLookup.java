@@ -46,7 +46,7 @@ final class NameLookup {
                     (SELECT k.definition FROM sys.computed_columns AS k
                         WHERE k.object_id = c.object_id AND k.column_id = c.column_id), N'') END
             FROM (VALUES {names}) AS asked (place, name)
-            JOIN sys.all_objects AS o ON o.name = asked.name
+            JOIN sys.all_objects AS o ON o.name = asked.name COLLATE CATALOG_DEFAULT
             LEFT JOIN sys.all_columns AS c ON c.object_id = o.object_id
             WHERE o.type IN %s
             ORDER BY asked.place, o.object_id, c.column_id""".formatted(Permissions.ON_OBJECT, Permissions.ON_COLUMN, ObjectTypes.ALL);
@@ -120,12 +120,17 @@ final class NameLookup {
                 name, match.kind(), origin(match), usable, columns, rows.get(0).definition(), List.of());
     }
 
-    /** Microsoft also ships objects outside its own schemas, and some hold users' rows, as change tables do. */
+    /**
+     * Microsoft also ships objects outside its own schemas, and some hold users' rows, as change tables do. Where case
+     * matters, a user can have a schema SYS.
+     */
     private static SchemaObject.Origin origin(Match match) {
-        if (SYSTEM_SCHEMAS.contains(match.name().schema().toLowerCase(Locale.ROOT))) {
-            return SchemaObject.Origin.SYSTEM;
+        if (!match.shipped()) {
+            return SchemaObject.Origin.USER;
         }
-        return match.shipped() ? SchemaObject.Origin.EXTENSION : SchemaObject.Origin.USER;
+        return SYSTEM_SCHEMAS.contains(match.name().schema().toLowerCase(Locale.ROOT))
+                ? SchemaObject.Origin.SYSTEM
+                : SchemaObject.Origin.EXTENSION;
     }
 
     /** Views such as sysobjects answer to dbo as well as to sys. */

@@ -6,6 +6,7 @@ import dev.sqlguard.core.ExecutionFailure;
 import dev.sqlguard.core.Tally;
 import dev.sqlguard.jdbc.Call;
 import dev.sqlguard.jdbc.Session;
+import dev.sqlguard.jdbc.Steps;
 import dev.sqlguard.policy.Effect;
 import dev.sqlguard.policy.Plan;
 import dev.sqlguard.policy.catalog.ObjectName;
@@ -61,6 +62,9 @@ final class SqlServerSession implements Session {
 
     @Override
     public void run(Plan.Step step, Call call) throws SQLException, ExecutionFailure {
+        if (BatchShape.browses(step.sql())) {
+            throw Steps.refusal("FOR BROWSE would add key columns that the query does not name. Leave it out.");
+        }
         if (call.plan().callsProcedure()) {
             transaction.addWitness();
         }
@@ -158,7 +162,7 @@ final class SqlServerSession implements Session {
         List<String> lines = new ArrayList<>();
         batches.send(sql, result -> {
             if (!PLAN_COLUMN.equals(result.getMetaData().getColumnLabel(1))) {
-                throw noPlan("This server gives no estimated plans.");
+                throw Steps.refusal("This server gives no estimated plans.");
             }
             while (result.next()) {
                 try {
@@ -167,16 +171,12 @@ final class SqlServerSession implements Session {
                     if (unreadable.getNestedException() instanceof IOException broken) {
                         throw new SQLException(broken);
                     }
-                    throw noPlan("The server's plan could not be read.");
+                    throw Steps.refusal("The server's plan could not be read.");
                 }
             }
             return true;
         });
         return lines;
-    }
-
-    private static ExecutionFailure noPlan(String message) {
-        return new ExecutionFailure(ExecutionFailure.Kind.STATEMENT, null, message);
     }
 
     /** Writes to a temporary table in the open transaction, rolls back as a read does, and says whether it is gone. */

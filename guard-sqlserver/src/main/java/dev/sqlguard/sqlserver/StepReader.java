@@ -41,7 +41,9 @@ final class StepReader implements Batches.Listener, ISQLServerMessageHandler {
         int position = results++;
         // TDS cannot skip one result: stopping it stops the batch.
         boolean mayStop = nothingDependsOnStep() && shape.endsWith(position);
-        OptionalLong rows = call.rows(result, new Values(result), mayStop ? Call.Rest.INTERRUPT : Call.Rest.DRAIN);
+        OptionalLong rows = Document.isIn(result)
+                ? document(result)
+                : call.rows(result, new Values(result), mayStop ? Call.Rest.INTERRUPT : Call.Rest.DRAIN);
         if (rows.isEmpty()) {
             stoppedEarly = true;
             call.interrupt();
@@ -56,9 +58,16 @@ final class StepReader implements Batches.Listener, ISQLServerMessageHandler {
         return true;
     }
 
+    /** Gives the rows that were sent, since an OUTPUT clause can name its column as the server names a document. */
+    private OptionalLong document(ResultSet result) throws SQLException, ExecutionFailure {
+        Document document = new Document(result);
+        long rows = call.rows(result, document, Call.Rest.DRAIN).orElseThrow();
+        return OptionalLong.of(rows + document.rowsJoined());
+    }
+
     private boolean nothingDependsOnStep() {
         List<Plan.Step> steps = call.plan().steps();
-        return call.plan().effect() != Effect.WRITE && steps.indexOf(step) == steps.size() - 1;
+        return call.plan().effect() != Effect.WRITE && step.equals(steps.get(steps.size() - 1));
     }
 
     @Override

@@ -29,13 +29,17 @@ final class TableFacts {
             FROM sys.triggers AS t JOIN sys.trigger_events AS e ON e.object_id = t.object_id
             WHERE t.parent_id = OBJECT_ID(?) AND t.is_disabled = 0""";
 
-    // The catalog leaves out the keys of a table on which the login has no permission. This property does not.
+    // The catalog leaves out the keys of a table on which the login has no permission. This property does not. A
+    // permission on the whole database shows every table, unless a DENY on one, or on its schema, takes that back.
     private static final String PERHAPS_REFERENCED = """
             SELECT COL_NAME(i.object_id, c.column_id)
             FROM sys.indexes AS i JOIN sys.index_columns AS c ON c.object_id = i.object_id AND c.index_id = i.index_id
             WHERE i.object_id = OBJECT_ID(?) AND i.is_unique = 1 AND OBJECTPROPERTY(i.object_id, 'TableHasForeignRef') = 1
-                AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
-                AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'SELECT') = 0""";
+                AND ((HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 0
+                        AND HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'SELECT') = 0)
+                    OR EXISTS (SELECT 1 FROM sys.database_permissions AS d WHERE d.state = 'D'
+                        AND ((d.class = 1 AND OBJECT_NAME(d.major_id) IS NULL) OR (d.class = 3
+                            AND HAS_PERMS_BY_NAME(QUOTENAME(SCHEMA_NAME(d.major_id)), 'SCHEMA', 'VIEW DEFINITION') = 0))))""";
 
     private static final String SIZE = """
             SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', 'SELECT'),

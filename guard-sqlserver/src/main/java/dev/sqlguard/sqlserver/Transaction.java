@@ -2,6 +2,7 @@ package dev.sqlguard.sqlserver;
 
 import dev.sqlguard.core.ExecutionFailure;
 import dev.sqlguard.jdbc.Principal;
+import dev.sqlguard.jdbc.Steps;
 import java.sql.SQLException;
 import java.util.OptionalInt;
 import java.util.UUID;
@@ -87,9 +88,7 @@ final class Transaction {
     }
 
     static ExecutionFailure ended() {
-        return new ExecutionFailure(
-                ExecutionFailure.Kind.STATEMENT,
-                null,
+        return Steps.refusal(
                 "The server ended the transaction before it could be committed, so nothing was changed. A trigger can"
                         + " do that, and so does any error that TRY/CATCH catches.");
     }

@@ -43,14 +43,18 @@ record TriggerBody(boolean writes, Set<List<String>> targets, Set<List<String>> 
             // UPDATE(column) only asks whether the column was assigned.
             if (VERBS.contains(tokens.get(at).key()) && !tokens.get(at + 1).is("(")) {
                 int next = FILLERS.contains(tokens.get(at + 1).key()) ? at + 2 : at + 1;
-                if (!tokens.get(next).text().startsWith("@")
-                        && !tokens.get(next).text().startsWith("#")) {
+                if (!isScratch(tokens.get(next))) {
                     writes = true;
                     targets.add(name(tokens, next));
                 }
             }
         }
         return new TriggerBody(writes, targets, names);
+    }
+
+    /** In brackets, a name that starts with # is still a temporary table, and one that starts with @ is a stored one. */
+    private static boolean isScratch(Token name) {
+        return name.kind() == Token.Kind.VARIABLE || name.text().startsWith("#");
     }
 
     /** The header ends with the first AS after its events. */

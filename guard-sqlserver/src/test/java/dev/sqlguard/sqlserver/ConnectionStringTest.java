@@ -125,6 +125,8 @@ class ConnectionStringTest {
             Column Encryption Setting=Enabled      | Always Encrypted
             ServerCertificate=db.pem               | unless Encrypt is strict
             AttachDbFilename=shop.mdf              | would attach a file
+            Host=db;Username=agent                 | Npgsql's key "Host"
+            Port=5432;Ssl Mode=Require             | write postgres://
             User ID=                               | does not say how to sign in
             Trusted_Connection=yes;Authentication=Active Directory Default | Keep one
             """)

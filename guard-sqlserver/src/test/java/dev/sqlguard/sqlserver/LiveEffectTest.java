@@ -1,6 +1,7 @@
 package dev.sqlguard.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.sqlguard.core.Cancellation;
 import dev.sqlguard.core.Clearances;
@@ -16,6 +17,8 @@ import dev.sqlguard.policy.Footprint;
 import dev.sqlguard.policy.Plan;
 import dev.sqlguard.policy.Policy;
 import dev.sqlguard.policy.catalog.ObjectName;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +75,22 @@ class LiveEffectTest {
         assertThat(effect("UPDATE parts SET ID = 9 WHERE id = 1"))
                 .containsExactly("WRITTEN parts 1", "WRITTEN uses 0", "gap uses");
         assertThat(effect("DELETE FROM stock WHERE id = 1")).contains("gap uses");
+    }
+
+    @Test
+    void aCascadeIntoATableThatADenyHidesIsAGap() throws Exception {
+        assumeFalse(SERVER.isBabelfish(), "Babelfish has no DENY");
+        SERVER.run("CREATE USER modest WITHOUT LOGIN; GRANT SELECT TO modest; DENY SELECT ON uses TO modest");
+
+        try (Connection connection = SERVER.connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute("EXECUTE AS USER = 'modest'");
+
+            assertThat(new TableFacts(connection)
+                            .links(new ObjectName("dbo", "parts"))
+                            .perhapsReferenced())
+                    .containsExactly("id");
+        }
     }
 
     @Test

@@ -124,10 +124,17 @@ final class LiveServer implements TestDatabase, BeforeAllCallback, AfterEachCall
         return run("SELECT @@VERSION").get(0).contains("Babelfish");
     }
 
+    Connection connect() throws Exception {
+        return connect(database);
+    }
+
+    private static Connection connect(String database) throws Exception {
+        return SqlServerConnector.open(ConnectionString.parse(server + ";Database=" + database + ";App=tests"));
+    }
+
     private static List<String> run(String database, String sql) throws Exception {
         List<String> values = new ArrayList<>();
-        try (Connection connection = SqlServerConnector.open(
-                        ConnectionString.parse(server + ";Database=" + database + ";App=tests"));
+        try (Connection connection = connect(database);
                 Statement statement = connection.createStatement()) {
             if (statement.execute(sql)) {
                 for (ResultSet result = statement.getResultSet(); result.next(); ) {

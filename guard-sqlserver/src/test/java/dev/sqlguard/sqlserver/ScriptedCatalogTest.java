@@ -73,6 +73,7 @@ class ScriptedCatalogTest extends ScriptedFixture {
                 reply -> reply.table(
                         FOUND,
                         cells(0, "cdc", "dbo_parts_CT", "U ", 1, 1, null, "id", 0, 1, null),
+                        cells(0, "SYS", "dbo_parts_CT", "U ", 0, 1, null, "id", 0, 1, null),
                         cells(1, "sys", "sysobjects", "V ", 1, 1, null, "name", 0, 1, null)));
 
         assertThat(engine().catalog().current().find(Set.of("dbo_parts_CT", "sysobjects")).values().stream()
@@ -80,6 +81,7 @@ class ScriptedCatalogTest extends ScriptedFixture {
                 .extracting(object -> object.name().toString(), SchemaObject::origin)
                 .containsExactlyInAnyOrder(
                         tuple("cdc.dbo_parts_CT", SchemaObject.Origin.EXTENSION),
+                        tuple("SYS.dbo_parts_CT", SchemaObject.Origin.USER),
                         tuple("sys.sysobjects", SchemaObject.Origin.SYSTEM),
                         tuple("dbo.sysobjects", SchemaObject.Origin.SYSTEM));
     }
@@ -126,7 +128,7 @@ class ScriptedCatalogTest extends ScriptedFixture {
 
         Description bins = describe(ObjectKind.TABLE);
 
-        assertThat(server.request("OBJECT_ID(@P0)").parameters()).containsExactly("[depot].[bi]]ns]");
+        assertThat(server.request("OBJECT_ID(@P0)").parameters()).containsExactly("depot.[bi]]ns]");
         assertThat(server.request("c.is_nullable").parameters()).containsExactly("42");
         assertThat(server.batches())
                 .noneMatch(Pattern.compile("STRING_AGG|STRING_SPLIT|OPENJSON|TRY_C|WITHIN GROUP")

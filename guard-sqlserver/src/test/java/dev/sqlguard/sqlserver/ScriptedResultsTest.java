@@ -28,6 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ScriptedResultsTest extends ScriptedFixture {
     private static final String OUTPUT = "DELETE FROM parts OUTPUT deleted.id WHERE qty = 0";
 
+    private static final String JSON = "JSON_F52E2B61-18A1-11d1-B105-00805F49916B";
+
     private static Object[][] numbers(int count) {
         return IntStream.range(0, count).mapToObj(Reply::cells).toArray(Object[][]::new);
     }
@@ -111,6 +113,51 @@ class ScriptedResultsTest extends ScriptedFixture {
         assertThat(weigh(write(sql))).isEqualTo(152);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {JSON, "XML_F52E2B61-18A1-11d1-B105-00805F49916B"})
+    void aDocumentThatComesInPartsIsOneCell(String label) throws Exception {
+        server.on(
+                "FROM notes",
+                reply -> reply.table(label, cells("ask ann@exa"), cells("mple.com"), cells(" first"))
+                        .table("n", numbers(2)));
+
+        List<ResultTable> results = run(rows(2), read("SELECT body FROM notes FOR JSON PATH SELECT 1"))
+                .results();
+
+        assertThat(results.get(0).rows()).containsExactly(List.of("ask [email] first"));
+        assertThat(results.get(0).moreRows()).isZero();
+        assertThat(results.get(1).rows()).hasSize(2);
+    }
+
+    @Test
+    void aLongDocumentIsCut() throws Exception {
+        server.on(
+                "FROM notes",
+                reply -> reply.table(
+                        JSON, Collections.nCopies(100, cells("x ".repeat(1000))).toArray(Object[][]::new)));
+
+        ResultTable table = query(rows(5), "SELECT body FROM notes FOR JSON PATH");
+
+        assertThat(table.rows()).hasSize(1);
+        assertThat((String) table.rows().get(0).get(0)).endsWith("[truncated]");
+    }
+
+    @Test
+    void changedRowsThatPassForADocumentAreAllWeighed() throws Exception {
+        server.on("DELETE", reply -> reply.tableOf(Reply.DELETE, JSON, numbers(150)));
+
+        assertThat(weigh(write("DELETE parts OUTPUT deleted.id AS [" + JSON + "] WHERE qty = 0")))
+                .isEqualTo(150);
+    }
+
+    @Test
+    void aQueryThatWouldBringHiddenKeysIsNotSent() throws Exception {
+        assertThat(failure(read("SELECT qty FROM parts FOR /* */ browse"))).hasMessageContaining("FOR BROWSE");
+        run(read("SELECT [browse], 'FOR BROWSE' FROM bins"));
+
+        assertThat(server.batches()).anyMatch(sql -> sql.contains("bins")).noneMatch(sql -> sql.contains("parts"));
+    }
+
     @Test
     void anEndlessLastResultIsStoppedOnTheServer() throws Exception {
         run(read("SELECT 1"));
@@ -172,6 +219,20 @@ class ScriptedResultsTest extends ScriptedFixture {
             varchar              | A7 0A00 0904D00034 | 0200 E980                            | String  | é€
             varbinary            | A5 0A00     | 0400 DEAD00EF                        | String  | dead00ef
             xml                  | F1 00       | FEFFFFFFFFFFFFFF 08000000 3C0061002F003E00 00000000 | String  | <a/>
+            json                 | F4          | FEFFFFFFFFFFFFFF 06000000 5B22C3A9225D 00000000 | String  | ["é"]
+            varchar in UTF-8     | A7 0A00 0904D02400 | 0300 E58089                          | String  | 倉
+            ntext                | 63 FEFFFF7F 0904D00034 01 0100 7400 | 10 000000000000000000000000000000000000000000000000 04000000 6100E900 | String | aé
+            image                | 22 FFFFFF7F 01 0100 7400 | 10 000000000000000000000000000000000000000000000000 02000000 DEAD | String | dead
+            hierarchyid          | F0 7C03 00 00 0B 68006900650072006100720063006800790069006400 0000 | 0100000000000000 01000000 58 00000000 | String | 58
+            geography            | F0 FFFF 00 00 09 670065006F00670072006100700068007900 0000 | 0200000000000000 02000000 E610 00000000 | String | e610
+            variant nvarchar     | 62 491F0000 | 0D000000 E707 0904D00034 0001 6100E900 | String  | aé
+            variant varchar      | 62 491F0000 | 0B000000 A707 0904D00034 0001 61E9   | String  | aé
+            variant bit          | 62 491F0000 | 03000000 3200 01                     | Boolean | true
+            variant tinyint      | 62 491F0000 | 03000000 3000 FF                     | Long    | 255
+            variant bigint       | 62 491F0000 | 0A000000 7F00 FFFFFFFFFFFFFF7F       | String  | 9223372036854775807
+            variant float        | 62 491F0000 | 0A000000 3E00 9A9999999999B93F       | Double  | 0.1
+            variant money        | 62 491F0000 | 0A000000 3C00 00000000 983A0000      | String  | 1.5000
+            variant guid         | 62 491F0000 | 12000000 2400 33221100554477668899AABBCCDDEEFF | String | 00112233-4455-6677-8899-AABBCCDDEEFF
             variant int          | 62 491F0000 | 06000000 3800 07000000               | Long    | 7
             variant decimal      | 62 491F0000 | 09000000 6A02 0502 01 96000000       | String  | 1.50
             variant binary       | 62 491F0000 | 06000000 A502 0A00 0102              | String  | 0102
@@ -198,6 +259,23 @@ class ScriptedResultsTest extends ScriptedFixture {
         } finally {
             TimeZone.setDefault(zone);
         }
+    }
+
+    @Test
+    void eachRowOfAVariantHasItsOwnType() throws Exception {
+        server.on(
+                "SELECT v",
+                reply -> reply.columns(List.of("v"), List.of("62 491F0000"))
+                        .row(new Wire().hex("0D000000 E707 0904D00034 0001 6100E900"))
+                        .row(new Wire().hex("00000000"))
+                        .row(new Wire().hex("06000000 3800 07000000"))
+                        .row(new Wire().hex("0A000000 3D00 2FB10000E1322900"))
+                        .row(new Wire().hex("09000000 6A02 0502 01 96000000"))
+                        .count(Reply.SELECT, 5));
+
+        assertThat(query(rows(5), "SELECT v FROM t").rows())
+                .extracting(row -> row.get(0))
+                .containsExactly("aé", null, 7L, "2024-03-10T02:30:00.003", "1.50");
     }
 
     @Test

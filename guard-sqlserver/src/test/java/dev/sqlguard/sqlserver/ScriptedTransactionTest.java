@@ -139,9 +139,13 @@ class ScriptedTransactionTest extends ScriptedFixture {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             2627 | Violation of constraint 'pk'. The duplicate key value is (ann@a.example). | Violation of constraint 'pk'.
-            2628 | Would be truncated in column 'c'. Truncated value: 'ann'.                 | Would be truncated in column 'c'.
-            245  | Failed converting the varchar value 'ann's' to data type int.             | Failed converting the varchar value to data type int.
-            245  | Fehler beim Konvertieren des varchar-Werts "ann".                         | A value cannot be converted.
+            2627 | Verletzung. Der doppelte Wert ist (ann The duplicate key value is x).     | A duplicate key breaks a unique index.
+            2628 | String or binary data would be truncated in table 't'. Truncated value: 'ann'. | String or binary data would be truncated in table 't'.
+            245  | Conversion failed when converting the varchar value 'ann's' to data type int. | Conversion failed when converting the varchar value to data type int.
+            245  | Conversion failed when converting the varchar value 'ann's address is...  | A value cannot be converted.
+            245  | Fehler beim Konvertieren des varchar-Werts "ann value 'x'".               | A value cannot be converted.
+            248  | The conversion of the varchar value '78051120000' overflowed an int column. | The conversion of the varchar value overflowed an int column.
+            220  | Arithmetic overflow error for data type tinyint, value = 300.             | Arithmetic overflow error for data type tinyint.
             """)
     void errorsDoNotQuoteStoredValues(int number, String sent, String shown) {
         server.on(DELETE, reply -> reply.error(number, sent));
