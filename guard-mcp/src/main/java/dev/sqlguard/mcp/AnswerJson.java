@@ -97,8 +97,8 @@ public final class AnswerJson {
     }
 
     private static void result(Fields fields, ResultTable table) {
-        fields.listEvenIfEmpty("columns", table.columns());
-        fields.listEvenIfEmpty("rows", table.rows());
+        fields.value("columns", table.columns());
+        fields.value("rows", table.rows());
         if (table.moreRows() > 0 || table.moreRowsAtLeast()) {
             fields.number("more_rows", table.moreRows());
         }

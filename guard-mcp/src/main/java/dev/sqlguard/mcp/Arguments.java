@@ -13,13 +13,10 @@ final class Arguments {
     private final Map<String, Object> values = new HashMap<>();
 
     /** Refuses an unknown name, since ignoring {@code dryRun} would commit what was meant as a trial. */
-    Arguments(List<Parameter> parameters, Map<String, Object> given) throws BadArguments {
-        List<String> names = parameters.stream().map(Parameter::name).toList();
-        for (String name : given.keySet()) {
-            if (!names.contains(name)) {
-                String shown = name.length() > LONGEST_NAME_SHOWN ? "that long" : "\"" + name + "\"";
-                throw new BadArguments("There is no argument " + shown + ". This tool takes "
-                        + (names.isEmpty() ? "none" : String.join(", ", names)) + ".");
+    Arguments(List<Parameter> parameters, Map<?, ?> given) throws BadArguments {
+        for (Object name : given.keySet()) {
+            if (!has(parameters, name)) {
+                throw unknown(parameters, name.toString());
             }
         }
         for (Parameter parameter : parameters) {
@@ -28,6 +25,22 @@ final class Arguments {
                 values.put(parameter.name(), value);
             }
         }
+    }
+
+    private static boolean has(List<Parameter> parameters, Object name) {
+        for (Parameter parameter : parameters) {
+            if (parameter.name().equals(name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static BadArguments unknown(List<Parameter> parameters, String name) {
+        List<String> names = parameters.stream().map(Parameter::name).toList();
+        String shown = name.length() > LONGEST_NAME_SHOWN ? "that long" : "\"" + name + "\"";
+        return new BadArguments("There is no argument " + shown + ". This tool takes "
+                + (names.isEmpty() ? "none" : String.join(", ", names)) + ".");
     }
 
     /** A required argument, exactly as it was sent. */

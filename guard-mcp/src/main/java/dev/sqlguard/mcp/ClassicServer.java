@@ -1,30 +1,22 @@
 package dev.sqlguard.mcp;
 
-import io.modelcontextprotocol.common.McpTransportContext;
-import io.modelcontextprotocol.json.McpJsonMapper;
-import io.modelcontextprotocol.server.McpServer;
-import io.modelcontextprotocol.server.McpStatelessServerFeatures.AsyncToolSpecification;
-import io.modelcontextprotocol.server.McpStatelessServerHandler;
-import io.modelcontextprotocol.spec.McpSchema;
-import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
-import io.modelcontextprotocol.spec.McpSchema.JSONRPCResponse;
-import io.modelcontextprotocol.spec.McpStatelessServerTransport;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
 /**
- * The tools in the protocol revisions that begin with {@code initialize}. It keeps no session: each request brings an
- * {@link Envelope}, and runs on the thread that subscribes to its response. Thread-safe.
+ * The tools in the protocol revisions that begin with {@code initialize}. It keeps no session. These revisions no longer
+ * change, and the SDK's server for them is slow to load and sends exceptions' texts to the client. Thread-safe.
  */
-public final class ClassicServer implements McpStatelessServerHandler {
-    public static final List<String> REVISIONS = List.of("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25");
+final class ClassicServer {
+    /** The newest first. */
+    static final List<String> REVISIONS = List.of("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05");
 
     /** Many clients ask these of every server, whatever it declares. */
-    private static final Map<String, Object> NOTHING = Map.of(
+    private static final Map<String, Map<String, ?>> NOTHING = Map.of(
+            "ping", Map.of(),
             "resources/list", Map.of("resources", List.of()),
             "resources/templates/list", Map.of("resourceTemplates", List.of()),
             "prompts/list", Map.of("prompts", List.of()),
@@ -33,97 +25,82 @@ public final class ClassicServer implements McpStatelessServerHandler {
     private static final Set<String> LOG_LEVELS =
             Set.of("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency");
 
-    private final McpStatelessServerHandler sdk;
+    private final List<Tool> tools;
+    private final String version;
 
-    // The newest revision drops logging, but clients of the older ones still set a level.
-    @SuppressWarnings("deprecation")
-    public ClassicServer(Tools tools, String version, McpJsonMapper json) {
-        Socket socket = new Socket();
-        McpServer.async(socket)
-                .serverInfo(Tools.SERVER_NAME, version)
-                .instructions(Tools.INSTRUCTIONS)
-                .capabilities(McpSchema.ServerCapabilities.builder()
-                        .tools(false)
-                        .logging()
-                        .completions()
-                        .build())
-                .jsonMapper(json)
-                .jsonSchemaValidator(new NoValidator())
-                .validateToolInputs(false)
-                .tools(tools.all().stream().map(ClassicServer::specification).toList())
-                .build();
-        sdk = Objects.requireNonNull(socket.handler);
+    ClassicServer(Tools tools, String version) {
+        this.tools = tools.all();
+        this.version = version;
     }
 
-    @Override
-    public Mono<JSONRPCResponse> handleRequest(McpTransportContext context, McpSchema.JSONRPCRequest request) {
-        // Tools never throw, so an exception is the SDK failing to read the parameters. It would answer with its text.
-        JSONRPCResponse unreadable = JSONRPCResponse.error(
-                request.id(), new JSONRPCResponse.JSONRPCError(ErrorCodes.INVALID_PARAMS, "Invalid params"));
-        Object nothing = NOTHING.get(request.method());
-        if (nothing != null) {
-            return Mono.just(JSONRPCResponse.result(request.id(), nothing));
-        }
-        // No log message is ever sent to a client, so there is no level to remember.
-        if (request.method().equals("logging/setLevel")) {
-            boolean known = request.params() instanceof Map<?, ?> params
-                    && params.get("level") instanceof String level
-                    && LOG_LEVELS.contains(level);
-            return Mono.just(known ? JSONRPCResponse.result(request.id(), Map.of()) : unreadable);
-        }
-        return Mono.defer(() -> sdk.handleRequest(context, request))
-                .map(response -> response.error() != null && response.error().code() == ErrorCodes.INTERNAL_ERROR
-                        ? unreadable
-                        : response)
-                .onErrorReturn(unreadable);
+    byte[] answer(Message request, Envelope envelope) {
+        Object id = request.id();
+        Map<?, ?> params = request.params();
+        return switch (request.method()) {
+            case "tools/call" -> call(id, params, envelope);
+            case "tools/list" -> Rpc.result(id, result -> result.objects("tools", tools, ClassicServer::define));
+            case "initialize" -> Rpc.result(id, result -> greet(result, params.get("protocolVersion")));
+            // No log message is ever sent to a client, so there is no level to remember.
+            case "logging/setLevel" ->
+                params.get("level") instanceof String level && LOG_LEVELS.contains(level)
+                        ? Rpc.result(id, result -> {})
+                        : Rpc.error(id, Rpc.INVALID_PARAMS, "There is no such log level.");
+            default -> {
+                Map<String, ?> nothing = NOTHING.get(request.method());
+                yield nothing == null
+                        ? Rpc.error(id, Rpc.METHOD_NOT_FOUND, "Method not found")
+                        : Rpc.result(id, result -> nothing.forEach(result::value));
+            }
+        };
     }
 
-    @Override
-    public Mono<Void> handleNotification(McpTransportContext context, McpSchema.JSONRPCNotification notification) {
-        return sdk.handleNotification(context, notification);
+    private void greet(Fields result, @Nullable Object asked) {
+        result.value("protocolVersion", asked != null && REVISIONS.contains(asked) ? asked : REVISIONS.get(0));
+        result.object("capabilities", capabilities -> {
+            capabilities.value("completions", Map.of());
+            capabilities.value("logging", Map.of());
+            capabilities.value("tools", Map.of("listChanged", false));
+        });
+        result.object("serverInfo", server -> {
+            server.value("name", Tools.SERVER_NAME);
+            server.value("version", version);
+        });
+        result.value("instructions", Tools.INSTRUCTIONS);
     }
 
-    private static AsyncToolSpecification specification(Tool tool) {
-        McpSchema.Tool definition = McpSchema.Tool.builder(tool.name(), tool.inputSchema())
-                .title(tool.title())
-                .description(tool.description())
-                .annotations(McpSchema.ToolAnnotations.builder()
-                        .readOnlyHint(tool.readOnly())
-                        .destructiveHint(tool.destructive())
-                        .idempotentHint(tool.readOnly())
-                        .openWorldHint(false)
-                        .build())
-                .build();
-        return new AsyncToolSpecification(
-                definition,
-                (context, request) -> Mono.fromSupplier(() -> {
-                    Envelope envelope = Envelope.of(context);
-                    Round round = Objects.requireNonNullElseGet(envelope.round(), () -> new Round(false, null));
-                    Reply reply = round.call(tool, request.arguments(), envelope.caller(), envelope.cancellation());
-                    return McpSchema.CallToolResult.builder()
-                            .addTextContent(reply.text())
-                            .isError(reply.isError())
-                            .build();
-                }));
+    private static void define(Fields definition, Tool tool) {
+        definition.value("name", tool.name());
+        definition.value("title", tool.title());
+        definition.value("description", tool.description());
+        definition.value("inputSchema", tool.inputSchema());
+        definition.object("annotations", annotations -> {
+            annotations.value("readOnlyHint", tool.readOnly());
+            annotations.value("destructiveHint", tool.destructive());
+            annotations.value("idempotentHint", tool.readOnly());
+            annotations.value("openWorldHint", false);
+        });
     }
 
-    /** The SDK hands its request handler only to a transport. */
-    private static final class Socket implements McpStatelessServerTransport {
-        private @Nullable McpStatelessServerHandler handler;
-
-        @Override
-        public void setMcpHandler(McpStatelessServerHandler handler) {
-            this.handler = handler;
+    private byte[] call(@Nullable Object id, Map<?, ?> params, Envelope envelope) {
+        if (!(Objects.requireNonNullElse(params.get("arguments"), Map.of()) instanceof Map<?, ?> arguments)) {
+            return Rpc.error(id, Rpc.INVALID_PARAMS, "The arguments must be an object.");
         }
-
-        @Override
-        public List<String> protocolVersions() {
-            return REVISIONS;
+        for (Tool tool : tools) {
+            if (tool.name().equals(params.get("name"))) {
+                Reply reply = envelope.call(tool, arguments);
+                return Rpc.result(id, result -> {
+                    result.objects("content", List.of(reply.text()), (block, text) -> {
+                        block.value("type", "text");
+                        block.value("text", text);
+                    });
+                    result.value("isError", reply.isError());
+                });
+            }
         }
-
-        @Override
-        public Mono<Void> closeGracefully() {
-            return Mono.empty();
-        }
+        return Rpc.error(
+                id,
+                Rpc.INVALID_PARAMS,
+                "Unknown tool. The tools are "
+                        + String.join(", ", tools.stream().map(Tool::name).toList()) + ".");
     }
 }

@@ -33,7 +33,7 @@ final class DiscoveryJson {
 
     void page(Fields fields, Page page) {
         if (page.objects().isEmpty()) {
-            fields.listEvenIfEmpty("tables", List.of());
+            fields.value("tables", List.of());
         }
         for (ObjectKind kind : ObjectKind.values()) {
             fields.list(

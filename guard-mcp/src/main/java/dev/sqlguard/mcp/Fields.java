@@ -1,7 +1,9 @@
 package dev.sqlguard.mcp;
 
+import java.io.ByteArrayOutputStream;
 import java.io.StringWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +13,7 @@ import tools.jackson.core.json.JsonFactory;
 
 /** Writes the fields of a JSON object, and leaves out those that are empty. */
 final class Fields {
-    private static final JsonFactory JSON = new JsonFactory();
+    static final JsonFactory JSON = new JsonFactory();
 
     private final JsonGenerator json;
 
@@ -25,6 +27,14 @@ final class Fields {
             new Fields(json).write(content);
         }
         return text.toString();
+    }
+
+    static byte[] bytes(Consumer<Fields> content) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+        try (JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), bytes)) {
+            new Fields(json).write(content);
+        }
+        return bytes.toByteArray();
     }
 
     void object(String name, Consumer<Fields> content) {
@@ -65,19 +75,21 @@ final class Fields {
 
     void list(String name, List<?> values) {
         if (!values.isEmpty()) {
-            listEvenIfEmpty(name, values);
+            value(name, values);
         }
     }
 
-    /** Takes cells, and lists of them. */
-    void listEvenIfEmpty(String name, List<?> values) {
+    /** Writes it even if it is empty or null. Takes cells, and lists and maps of them. */
+    void value(String name, @Nullable Object value) {
         json.writeName(name);
-        value(values);
+        value(value);
     }
 
     private void value(@Nullable Object value) {
         if (value == null) {
             json.writeNull();
+        } else if (value instanceof String text) {
+            json.writeString(text);
         } else if (value instanceof List<?> values) {
             json.writeStartArray();
             values.forEach(this::value);
@@ -86,11 +98,15 @@ final class Fields {
             json.writeBoolean(truth);
         } else if (value instanceof Long whole) {
             json.writeNumber(whole);
+        } else if (value instanceof Integer whole) {
+            json.writeNumber(whole);
         } else if (value instanceof Double real) {
             json.writeNumber(real);
         } else if (value instanceof Float real) {
             // Widening to double would show digits that the column does not hold.
             json.writeNumber(real);
+        } else if (value instanceof Map<?, ?> object) {
+            write(fields -> object.forEach((name, inner) -> value(name.toString(), inner)));
         } else {
             json.writeString(value.toString());
         }

@@ -1,67 +1,43 @@
 package dev.sqlguard.mcp;
 
-import io.modelcontextprotocol.json.McpJsonMapper;
-import io.modelcontextprotocol.json.jackson3.JacksonMcpJsonMapper;
-import io.modelcontextprotocol.modern.JsonRpc;
-import io.modelcontextprotocol.modern.server.McpRequestManager;
-import io.modelcontextprotocol.modern.server.McpTransportResponse;
-import io.modelcontextprotocol.spec.McpSchema;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One set of tools in both protocol generations. Each one's server is built when first needed, and answers on the
- * thread that asks. Thread-safe.
- */
+/** One set of tools in both protocol generations. A request is answered on the thread that asks. Thread-safe. */
 public final class Generations {
-    private static final McpJsonMapper JSON = new JacksonMcpJsonMapper(Rpc.JSON);
+    /** Those that begin with {@code initialize}, the newest first. */
+    public static final List<String> CLASSIC_REVISIONS = ClassicServer.REVISIONS;
+
+    public static final String MODERN_REVISION = "2026-07-28";
 
     private final Tools tools;
     private final String version;
-    private @Nullable ClassicServer classic;
-    private @Nullable McpRequestManager modern;
+    private final ClassicServer classic;
+    private @Nullable ModernServer modern;
 
     /** A response of the newer generation, with its error's code if it is one. */
-    public record Response(Object body, OptionalInt error) {}
+    @SuppressWarnings("ArrayRecordComponent") // It is only written out, and never compared.
+    public record Response(byte[] body, OptionalInt error) {}
 
     public Generations(Tools tools, String version) {
         this.tools = tools;
         this.version = version;
+        classic = new ClassicServer(tools, version);
     }
 
-    public Object answerClassic(Message request, Envelope envelope) {
-        return Objects.requireNonNull(classic()
-                .handleRequest(
-                        envelope.context(),
-                        new McpSchema.JSONRPCRequest(
-                                request.method(), Objects.requireNonNull(request.id()), request.params()))
-                .block());
+    public byte[] answerClassic(Message request, Envelope envelope) {
+        return classic.answer(request, envelope);
     }
 
     public Response answerModern(Message request, Envelope envelope) {
-        McpTransportResponse response = modern().handle(
-                        envelope.context(),
-                        new JsonRpc.JSONRPCRequest(
-                                request.method(), Objects.requireNonNull(request.id()), request.params()))
-                .block();
-        if (response instanceof McpTransportResponse.Result result) {
-            return new Response(result.response(), OptionalInt.empty());
-        }
-        if (response instanceof McpTransportResponse.Error error) {
-            return new Response(
-                    error.response(), OptionalInt.of(error.response().error().code()));
-        }
-        throw new IllegalStateException("No feature that streams is installed");
+        return modern().answer(request, envelope);
     }
 
-    private synchronized ClassicServer classic() {
-        classic = Objects.requireNonNullElseGet(classic, () -> new ClassicServer(tools, version, JSON));
-        return classic;
-    }
-
-    private synchronized McpRequestManager modern() {
-        modern = Objects.requireNonNullElseGet(modern, () -> ModernServer.create(tools, version, JSON));
+    /** Built when first needed, since it loads the SDK. */
+    private synchronized ModernServer modern() {
+        modern = Objects.requireNonNullElseGet(modern, () -> new ModernServer(tools, version));
         return modern;
     }
 }

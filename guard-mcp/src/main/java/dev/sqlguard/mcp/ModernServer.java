@@ -1,38 +1,65 @@
 package dev.sqlguard.mcp;
 
 import dev.sqlguard.core.Caller;
+import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.json.McpJsonMapper;
+import io.modelcontextprotocol.json.jackson3.JacksonMcpJsonMapper;
+import io.modelcontextprotocol.modern.JsonRpc;
 import io.modelcontextprotocol.modern.McpSchema;
 import io.modelcontextprotocol.modern.server.McpAsyncResponse;
 import io.modelcontextprotocol.modern.server.McpRequestContext;
 import io.modelcontextprotocol.modern.server.McpRequestManager;
 import io.modelcontextprotocol.modern.server.McpServer;
+import io.modelcontextprotocol.modern.server.McpTransportResponse;
 import io.modelcontextprotocol.modern.server.feature.McpAsyncTool;
 import io.modelcontextprotocol.modern.server.feature.McpAsyncToolRepository;
 import io.modelcontextprotocol.modern.server.feature.ToolsFeature;
 import io.modelcontextprotocol.modern.server.feature.ToolsPage;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import tools.jackson.databind.json.JsonMapper;
 
-/** The tools in protocol revision 2026-07-28, where each request names its own version and client. */
+/** The tools in protocol revision 2026-07-28, where each request names its own version and client. Thread-safe. */
 final class ModernServer {
     private static final String QUESTION = "approval";
+    private static final String ENVELOPE = Envelope.class.getName();
+    private static final JsonMapper JSON = new JsonMapper();
 
-    private ModernServer() {}
+    private final McpRequestManager sdk;
 
-    /** Each request brings an {@link Envelope}, and runs on the thread that subscribes to its response. Thread-safe. */
-    static McpRequestManager create(Tools tools, String version, McpJsonMapper json) {
+    ModernServer(Tools tools, String version) {
+        McpJsonMapper json = new JacksonMcpJsonMapper(JSON);
         Repository repository =
                 new Repository(tools.all().stream().map(ModernServer::adapt).toList());
-        return McpServer.builder()
+        sdk = McpServer.builder()
                 .serverInfo(McpSchema.Implementation.builder(Tools.SERVER_NAME, version)
                         .build())
                 .instructions(Tools.INSTRUCTIONS)
                 .jsonMapper(json)
                 .feature(ToolsFeature.ofAsync(repository, json, new NoValidator(), 0, McpSchema.CacheScope.PRIVATE))
                 .build();
+    }
+
+    /** The SDK does its work on the thread that subscribes, which is this one. */
+    Generations.Response answer(Message request, Envelope envelope) {
+        McpTransportResponse response = sdk.handle(
+                        McpTransportContext.create(Map.of(ENVELOPE, envelope)),
+                        new JsonRpc.JSONRPCRequest(
+                                request.method(), Objects.requireNonNull(request.id()), request.params()))
+                .block();
+        if (response instanceof McpTransportResponse.Result result) {
+            return new Generations.Response(JSON.writeValueAsBytes(result.response()), OptionalInt.empty());
+        }
+        if (response instanceof McpTransportResponse.Error error) {
+            return new Generations.Response(
+                    JSON.writeValueAsBytes(error.response()),
+                    OptionalInt.of(error.response().error().code()));
+        }
+        throw new IllegalStateException("No feature that streams is installed");
     }
 
     private static McpAsyncTool adapt(Tool tool) {
@@ -49,7 +76,7 @@ final class ModernServer {
 
     private static McpSchema.CallToolOutcome call(
             Tool tool, McpRequestContext context, McpSchema.CallToolRequest request) {
-        Envelope envelope = Envelope.of(context.transportContext());
+        Envelope envelope = (Envelope) context.transportContext().get(ENVELOPE);
         McpSchema.Implementation named = context.clientInfo();
         Caller caller = named == null
                 ? envelope.caller()
@@ -57,7 +84,8 @@ final class ModernServer {
         Round round = envelope.round() == null
                 ? new Round(false, null)
                 : new Round(context.clientCapabilities().supportsElicitationForm(), response(request));
-        Reply reply = round.call(tool, request.arguments(), caller, envelope.cancellation());
+        Reply reply = round.call(
+                tool, Objects.requireNonNullElse(request.arguments(), Map.of()), caller, envelope.cancellation());
         Round.Question question = round.question().orElse(null);
         if (question != null) {
             return McpSchema.InputRequiredResult.builder()

@@ -76,12 +76,12 @@ public final class Round {
     }
 
     /** Takes the person's decision, if there is one, and makes the call. No transaction is open between two rounds. */
-    Reply call(Tool tool, @Nullable Map<String, Object> given, Caller caller, Cancellation cancellation) {
+    Reply call(Tool tool, Map<?, ?> given, Caller caller, Cancellation cancellation) {
         if (caller.credential() != null) {
             return tool.call(given, caller, cancellation);
         }
         Approvals approvals = tool.guard().approvals();
-        Map<String, Object> arguments = new HashMap<>(given == null ? Map.of() : given);
+        Map<Object, Object> arguments = new HashMap<>(given);
         if (response != null) {
             decide(approvals, response, Approver.local(caller.name(), Approver.Means.ELICITATION));
             arguments.put("approval_id", response.approvalId());

@@ -7,9 +7,8 @@ import dev.sqlguard.core.Guard;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
-/** One tool, apart from either generation's schema classes. */
+/** One tool, whatever the protocol generation. */
 record Tool(
         Guard guard,
         String name,
@@ -54,14 +53,14 @@ record Tool(
         return schema;
     }
 
-    /** Never throws, because the SDK would send an exception's text to the client. */
-    Reply call(@Nullable Map<String, Object> given, Caller caller, Cancellation cancellation) {
-        Map<String, Object> arguments = given == null ? Map.of() : given;
+    /** Never throws, so that no exception's text can reach the client. */
+    Reply call(Map<?, ?> arguments, Caller caller, Cancellation cancellation) {
         try {
             return handler.call(new Arguments(parameters, arguments), caller, cancellation);
         } catch (BadArguments e) {
-            Answer<Void> answer =
-                    guard.refuseArguments(caller, name, arguments.keySet(), e.getMessage() + " Nothing ran.");
+            List<String> names =
+                    arguments.keySet().stream().map(String::valueOf).toList();
+            Answer<Void> answer = guard.refuseArguments(caller, name, names, e.getMessage() + " Nothing ran.");
             return Reply.of(answer, AnswerJson.refusal(answer));
         } catch (RuntimeException | VirtualMachineError | LinkageError e) {
             Bugs.log(name, e);

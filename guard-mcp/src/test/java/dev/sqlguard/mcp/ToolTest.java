@@ -7,6 +7,7 @@ import dev.sqlguard.core.Cancellation;
 import dev.sqlguard.core.Guard;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ToolTest {
@@ -17,7 +18,7 @@ class ToolTest {
                 new Tool(unused, "broken", "", "", Tool.Impact.READS, List.of(), (arguments, caller, cancellation) -> {
                     throw new IllegalStateException("password=hunter2");
                 });
-        Reply reply = tool.call(null, new Caller("alice", ""), new Cancellation());
+        Reply reply = tool.call(Map.of(), new Caller("alice", ""), new Cancellation());
         assertThat(reply.isError()).isTrue();
         assertThat(reply.text()).contains("failed inside").doesNotContain("hunter2", "IllegalState");
     }

@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.server.Request;
 
 /** What a mounted route asks of the server. Thread-safe. */
 public final class Access {
@@ -33,15 +35,23 @@ public final class Access {
         if (!(request.getAttribute(CALLER) instanceof Caller caller)) {
             throw new Refused(Refusal.CREDENTIAL, "");
         }
+        requireRole(caller, roles);
+        return caller;
+    }
+
+    static void requireRole(Caller caller, Permit.Role... roles) throws Refused {
         Credential credential = caller.credential();
         if (credential == null || !List.of(roles).contains(credential.permit().role())) {
             throw new Refused(Refusal.ROLE, caller.name());
         }
-        return caller;
     }
 
     /** The client's network address, as the trusted proxies tell it. */
     public static String address(HttpServletRequest request) {
+        return address(ServletContextRequest.getServletContextRequest(request));
+    }
+
+    static String address(Request request) {
         return request.getAttribute(ADDRESS) instanceof String address ? address : Network.UNKNOWN_ADDRESS;
     }
 
@@ -84,7 +94,7 @@ public final class Access {
 
     /** The server's URL as this request's client knows it, with no slash at its end. */
     public String baseUrl(HttpServletRequest request) {
-        return current.get().network().baseUrl(request);
+        return current.get().network().baseUrl(ServletContextRequest.getServletContextRequest(request));
     }
 
     /** Runs work on the guard in force, whose engines no reload closes meanwhile. */
@@ -92,11 +102,11 @@ public final class Access {
         return current.using(deployed -> work.apply(deployed.configuration().guard()));
     }
 
-    static void setAddress(HttpServletRequest request, String address) {
+    static void setAddress(Request request, String address) {
         request.setAttribute(ADDRESS, address);
     }
 
-    static void setCaller(HttpServletRequest request, Caller caller) {
+    static void setCaller(Request request, Caller caller) {
         request.setAttribute(CALLER, caller);
     }
 }

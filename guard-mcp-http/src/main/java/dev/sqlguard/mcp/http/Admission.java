@@ -1,17 +1,16 @@
 package dev.sqlguard.mcp.http;
 
-/**
- * How a request was let in, for checking it again after a wait.
- *
- * @param challenge the {@code WWW-Authenticate} header for when the credential no longer works
- */
-record Admission(Access access, String presented, String address, String challenge) {
-    void confirm() throws Refused {
-        access.holder(presented, address);
-    }
+import dev.sqlguard.core.Caller;
 
+/**
+ * How a request was let in.
+ *
+ * @param presented the key or token, for checking it again after a wait
+ * @param overRate marks a small MCP message from a caller over the rate. It is refused unless it is a notification
+ */
+record Admission(Caller caller, String presented, boolean overRate) {
     @Override
     public String toString() {
-        return "a credential from " + address;
+        return caller.name();
     }
 }

@@ -9,6 +9,7 @@ import dev.sqlguard.core.signon.SignOn;
 import dev.sqlguard.mcp.Generations;
 import dev.sqlguard.mcp.Tools;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,9 +24,12 @@ final class Deployed {
     private final @Nullable Tokens tokens;
     private final @Nullable CodeFlow codeFlow;
     private final Rates rates;
+    private final Duration longestWait;
     private final AtomicInteger holders = new AtomicInteger(1);
-    private final Cache<List<String>, Protocols> views =
-            Caffeine.newBuilder().maximumSize(MOST_VIEWS).build();
+    private final Cache<List<String>, Protocols> views = Caffeine.newBuilder()
+            .maximumSize(MOST_VIEWS)
+            .executor(Runnable::run)
+            .build();
 
     Deployed(Configuration configuration, String version, @Nullable Deployed previous) {
         this.configuration = configuration;
@@ -41,6 +45,10 @@ final class Deployed {
         rates = previous != null && previous.configuration.rateLimit() == configuration.rateLimit()
                 ? previous.rates
                 : new Rates(configuration.rateLimit());
+        longestWait = configuration.guard().databases().stream()
+                .map(database -> database.limits().timeout())
+                .max(Duration::compareTo)
+                .orElse(Limits.DEFAULT.timeout());
     }
 
     Configuration configuration() {
@@ -67,18 +75,15 @@ final class Deployed {
 
     /** How long a call may wait for its turn, before it is known which database it is for. */
     Duration longestWait() {
-        return configuration.guard().databases().stream()
-                .map(database -> database.limits().timeout())
-                .max(Duration::compareTo)
-                .orElse(Limits.DEFAULT.timeout());
+        return longestWait;
     }
 
     /** The tools, described with only what this caller may use. Callers who may use the same share them. */
     Protocols protocolsFor(Caller caller) {
         List<Database> usable = configuration.guard().databases(caller);
-        List<String> view = usable.stream()
-                .map(database -> database.name() + " " + database.policy().readOnly())
-                .toList();
+        List<String> view = new ArrayList<>();
+        usable.forEach(
+                database -> view.add(database.name() + " " + database.policy().readOnly()));
         return views.get(
                 view, key -> new Protocols(new Generations(new Tools(configuration.guard(), usable, null), version)));
     }

@@ -1,23 +1,18 @@
 package dev.sqlguard.mcp.http;
 
 import dev.sqlguard.mcp.Rpc;
-import jakarta.servlet.AsyncContext;
-import jakarta.servlet.ReadListener;
-import jakarta.servlet.ServletInputStream;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.concurrent.TimeoutException;
-import org.eclipse.jetty.ee10.servlet.HttpOutput;
-import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
-import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
 
 /** One request and its reply, read and written without blocking, so that a slow client holds no thread. Thread-safe. */
-final class Exchange implements ReadListener {
+final class Exchange {
     /** What every request is charged, which makes the bound on bytes one on their number too. */
     private static final int OVERHEAD = 16 << 10;
 
@@ -27,95 +22,100 @@ final class Exchange implements ReadListener {
     interface Listener {
         void received(byte[] body);
 
-        void refused(Refusal refusal);
+        Reply refusal(Refusal refusal, @Nullable Object id);
 
         void ended();
     }
 
-    private final AsyncContext async;
-    private final HttpServletResponse response;
-    private final ServletInputStream input;
-    private final EndPoint connection;
-    private final long declared;
+    private final Request request;
+    private final Response response;
+    private final Callback done;
     private final Turns turns;
     private final String caller;
     private final Listener listener;
-    private ByteArrayOutputStream body = new ByteArrayOutputStream();
+    private ByteArrayOutputStream body = new ByteArrayOutputStream(0);
     private long reserved;
     private boolean reading = true;
+    private boolean closing;
     private boolean replied;
     private boolean written;
     private boolean ended;
+    private @Nullable Throwable broken;
 
-    Exchange(HttpServletRequest request, HttpServletResponse response, Turns turns, String caller, Listener listener)
-            throws IOException {
+    Exchange(Request request, Response response, Callback done, Turns turns, String caller, Listener listener) {
+        this.request = request;
         this.response = response;
+        this.done = done;
         this.turns = turns;
         this.caller = caller;
         this.listener = listener;
-        declared = request.getContentLengthLong();
-        connection = ServletContextRequest.getServletContextRequest(request)
-                .getConnectionMetaData()
-                .getConnection()
-                .getEndPoint();
-        input = request.getInputStream();
-        async = request.startAsync();
-        async.setTimeout(0);
     }
 
-    synchronized void start() {
-        if (declared > Rpc.LONGEST_MESSAGE) {
-            refuse(Refusal.TOO_LARGE);
-        } else {
-            reserve(OVERHEAD);
+    /** A body that has already arrived is given to the listener on this thread. */
+    void start() {
+        // The connection is silent for as long as a call runs, and the call has its own timeout.
+        request.addIdleTimeoutListener(timeout -> false);
+        synchronized (this) {
+            if (request.getLength() > Rpc.LONGEST_MESSAGE) {
+                refuse(Refusal.TOO_LARGE);
+            } else {
+                reserve(OVERHEAD);
+            }
         }
-        input.setReadListener(this);
+        read();
     }
 
     /** After a refusal the rest is read and dropped, since many clients read no reply until they have sent it all. */
-    @Override
-    public void onDataAvailable() throws IOException {
-        byte[] chunk = new byte[declared > 0 && declared < CHUNK ? (int) declared : CHUNK];
-        int count;
-        while (isReading() && input.isReady() && (count = input.read(chunk)) >= 0) {
-            keep(chunk, count);
-        }
-    }
-
-    private synchronized void keep(byte[] chunk, int count) {
-        if (!replied && body.size() + count > Rpc.LONGEST_MESSAGE) {
-            refuse(Refusal.TOO_LARGE);
-        }
-        if (!replied && reserve(count)) {
-            body.write(chunk, 0, count);
-        }
-    }
-
-    @Override
-    public void onAllDataRead() {
-        byte[] whole;
-        synchronized (this) {
-            reading = false;
-            if (replied) {
-                endIfDone();
+    private void read() {
+        while (takeChunk()) {
+            byte[] whole = takeBody();
+            if (whole != null) {
+                listener.received(whole);
                 return;
             }
-            whole = body.toByteArray();
-            body = new ByteArrayOutputStream(0);
         }
-        listener.received(whole);
+        if (isReading()) {
+            request.demand(this::read);
+        }
     }
 
-    @Override
-    public synchronized void onError(Throwable failure) {
-        stopReading(failure instanceof TimeoutException);
+    /** False when there is none to take, for now or for good. */
+    private synchronized boolean takeChunk() {
+        Content.Chunk chunk = reading ? request.read() : null;
+        if (chunk == null) {
+            return false;
+        }
+        if (Content.Chunk.isFailure(chunk)) {
+            stopReading(chunk.getFailure() instanceof TimeoutException);
+            return false;
+        }
+        if (body.size() + chunk.remaining() > Rpc.LONGEST_MESSAGE) {
+            refuse(Refusal.TOO_LARGE);
+        }
+        if (!replied && reserve(chunk.remaining())) {
+            body.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
+        }
+        reading = !chunk.isLast();
+        chunk.release();
+        endIfDone();
+        return true;
+    }
+
+    /** Absent until it is whole, and after a refusal. */
+    private synchronized byte @Nullable [] takeBody() {
+        if (reading || replied) {
+            return null;
+        }
+        byte[] whole = body.toByteArray();
+        body = new ByteArrayOutputStream(0);
+        return whole;
     }
 
     /** Gives up on a body that has not arrived. It does nothing once the body is here. */
     synchronized void stopReading(boolean late) {
         if (reading) {
             reading = false;
-            response.setHeader("Connection", "close");
+            closing = true;
             if (late) {
                 refuse(Refusal.TOO_SLOW);
             } else {
@@ -131,10 +131,13 @@ final class Exchange implements ReadListener {
             return false;
         }
         try {
-            int count = connection.fill(BufferUtil.allocate(CHUNK));
+            int count = request.getConnectionMetaData()
+                    .getConnection()
+                    .getEndPoint()
+                    .fill(BufferUtil.allocate(CHUNK));
             if (count > 0) {
                 // That was part of a pipelined request. Closing tells the client that it went unanswered.
-                response.setHeader("Connection", "close");
+                closing = true;
             }
             return count < 0;
         } catch (IOException e) {
@@ -142,27 +145,18 @@ final class Exchange implements ReadListener {
         }
     }
 
-    synchronized void setHeader(String name, String value) {
-        response.setHeader(name, value);
-    }
-
     /** Only the first reply is sent. */
     synchronized void reply(Reply reply) {
-        if (replied) {
-            return;
-        }
-        byte[] bytes = reply.begin(response);
-        replied = true;
-        try {
-            ((HttpOutput) response.getOutputStream())
-                    .sendContent(ByteBuffer.wrap(bytes), Callback.from(this::onWritten));
-        } catch (IOException e) {
-            onWritten();
+        if (!replied) {
+            replied = true;
+            (closing ? reply.with("Connection", "close") : reply)
+                    .send(response, Callback.from(() -> onWritten(null), this::onWritten));
         }
     }
 
-    private synchronized void onWritten() {
+    private synchronized void onWritten(@Nullable Throwable failure) {
         written = true;
+        broken = failure;
         endIfDone();
     }
 
@@ -182,8 +176,7 @@ final class Exchange implements ReadListener {
     private void refuse(Refusal refusal) {
         if (!replied) {
             body = new ByteArrayOutputStream(0);
-            listener.refused(refusal);
-            reply(refusal.reply(null));
+            reply(listener.refusal(refusal, null));
         }
     }
 
@@ -192,7 +185,11 @@ final class Exchange implements ReadListener {
             ended = true;
             turns.free(caller, reserved);
             listener.ended();
-            async.complete();
+            if (broken == null) {
+                done.succeeded();
+            } else {
+                done.failed(broken);
+            }
         }
     }
 }

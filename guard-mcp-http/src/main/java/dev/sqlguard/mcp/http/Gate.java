@@ -2,128 +2,134 @@ package dev.sqlguard.mcp.http;
 
 import dev.sqlguard.core.Caller;
 import dev.sqlguard.mcp.Bugs;
-import jakarta.servlet.FilterChain;
-import jakarta.servlet.ServletException;
-import jakarta.servlet.http.HttpFilter;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.PreEncodedHttpField;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 
-/** The checkpoint before every route: address, then Host and Origin, then credential, then rate. */
-final class Gate extends HttpFilter {
-    /** Marks a small MCP message from a caller over the rate. It is refused unless it is a notification. */
-    static final String OVER_RATE = Gate.class.getName();
-
+/**
+ * The checkpoint before every route: address, then Host and Origin, then credential, then rate. MCP is served from here,
+ * and the mounted routes by the handler that it wraps.
+ */
+final class Gate extends Handler.Wrapper {
     private static final int LONGEST_NOTIFICATION = 2048;
     private static final String BEARER = "Bearer ";
+    private static final HttpField NO_STORE = new PreEncodedHttpField(HttpHeader.CACHE_CONTROL, "no-store");
+    private static final HttpField NO_SNIFF = new PreEncodedHttpField("X-Content-Type-Options", "nosniff");
 
     private final Current current;
     private final Access access;
-    private final Refusals refusals;
+    private final Denials denials;
+    private final McpEndpoint mcp;
     private final List<Mount> mounts;
 
-    Gate(Current current, Access access, Refusals refusals, List<Mount> mounts) {
-        this.current = current;
-        this.access = access;
-        this.refusals = refusals;
+    Gate(McpRequest.Context context, List<Mount> mounts, Handler routes) {
+        super(routes);
+        current = context.current();
+        access = context.access();
+        denials = context.denials();
+        mcp = new McpEndpoint(context);
         this.mounts = List.copyOf(mounts);
     }
 
     @Override
-    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
-            throws IOException, ServletException {
-        response.setHeader("Cache-Control", "no-store");
-        response.setHeader("X-Content-Type-Options", "nosniff");
+    public boolean handle(Request request, Response response, Callback done) throws Exception {
+        response.getHeaders().add(NO_STORE).add(NO_SNIFF);
         try {
-            admit(request, current.get());
+            if (McpEndpoint.PATHS.contains(request.getHttpURI().getDecodedPath())) {
+                mcp.serve(admitToMcp(request), request, response, done);
+                return true;
+            }
+            admitToRoute(request);
         } catch (Refused refused) {
-            refuse(refused, request, response);
-            return;
+            denials.answer(refused, request, null).sendUnread(response, done);
+            return true;
         } catch (RuntimeException e) {
             Bugs.log("admitting a request", e);
-            refuse(new Refused(Refusal.UNAVAILABLE, ""), request, response);
-            return;
+            denials.answer(new Refused(Refusal.UNAVAILABLE, ""), request, null).sendUnread(response, done);
+            return true;
         }
-        chain.doFilter(request, response);
+        return super.handle(request, response, done);
     }
 
-    void refuse(Refused refused, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        refusals.add(refused.refusal(), refused.actor(), Access.address(request));
-        if (refused.refusal() == Refusal.CREDENTIAL) {
-            response.setHeader("WWW-Authenticate", Operations.challenge(current.get(), request));
+    private Admission admitToMcp(Request request) throws Refused {
+        Deployed deployed = current.get();
+        String address = checkNetwork(request, deployed.network());
+        String presented = credential(request);
+        Caller caller = access.holder(presented, address);
+        boolean overRate =
+                request.getMethod().equals("POST") && !deployed.rates().take(caller);
+        // A caller who has flooded the server must still be able to cancel.
+        if (overRate && (request.getLength() < 0 || request.getLength() > LONGEST_NOTIFICATION)) {
+            throw new Refused(Refusal.RATE, caller.name());
         }
-        refused.reply().send(response);
+        return new Admission(caller, presented, overRate);
     }
 
-    /** Takes what it needs from an admitted request now, so that it can be used later on any thread. */
-    Admission admission(HttpServletRequest request) throws Refused {
-        return new Admission(
-                access, credential(request), Access.address(request), Operations.challenge(current.get(), request));
-    }
-
-    private void admit(HttpServletRequest request, Deployed deployed) throws Refused {
-        String path = request.getRequestURI();
+    private void admitToRoute(Request request) throws Refused {
+        String path = request.getHttpURI().getPath();
         // Jetty routes by the decoded path and Javalin by the raw one, so a path is open only where they agree.
-        boolean plain = path.equals(request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), ""));
+        boolean plain = path.equals(request.getHttpURI().getDecodedPath());
         if (plain && Operations.PROBES.contains(path)) {
             return;
         }
-        checkNetwork(request, deployed.network());
+        String address = checkNetwork(request, current.get().network());
         if (plain && mounts.stream().anyMatch(mount -> mount.isOpen(path))) {
             return;
         }
-        Caller caller = access.authenticate(credential(request), request);
+        Caller caller = access.holder(credential(request), address);
         Access.setCaller(request, caller);
-        boolean mcp = McpServlet.PATHS.contains(path);
-        if ((mcp && !request.getMethod().equals("POST")) || deployed.rates().take(caller)) {
-            return;
-        }
-        // A caller who has flooded the server must still be able to cancel.
-        long length = request.getContentLengthLong();
-        if (!mcp || length < 0 || length > LONGEST_NOTIFICATION) {
-            throw new Refused(Refusal.RATE, caller.name());
-        }
-        request.setAttribute(OVER_RATE, true);
+        access.count(caller);
     }
 
-    private static void checkNetwork(HttpServletRequest request, Network network) throws Refused {
-        String address = network.client(request.getRemoteAddr(), headers(request, "X-Forwarded-For"));
+    /** Returns the client's address. */
+    private static String checkNetwork(Request request, Network network) throws Refused {
+        HttpFields headers = request.getHeaders();
+        String address =
+                network.client(Request.getRemoteAddr(request), headers.getValuesList(HttpHeader.X_FORWARDED_FOR));
         Access.setAddress(request, address);
         if (!network.allowsClient(address)) {
             throw new Refused(Refusal.ADDRESS, "");
         }
-        if (!network.allowsHost(request.getServerName())) {
+        if (!network.allowsHost(Request.getServerName(request))) {
             throw new Refused(Refusal.HOST, "");
         }
-        for (String origin : headers(request, "Origin")) {
-            if (!network.allowsOrigin(origin, request.getHeader("Host"), request.getLocalPort())) {
+        for (String origin : headers.getValuesList(HttpHeader.ORIGIN)) {
+            if (!network.allowsOrigin(origin, headers.get(HttpHeader.HOST), Request.getLocalPort(request))) {
                 throw new Refused(Refusal.ORIGIN, "");
             }
         }
+        return address;
     }
 
     /** Two different credentials are refused, so that nothing in front of us can have checked one while we use the other. */
-    private static String credential(HttpServletRequest request) throws Refused {
-        List<String> presented = Stream.concat(
-                        headers(request, "Authorization").stream()
-                                .filter(value -> value.regionMatches(true, 0, BEARER, 0, BEARER.length()))
-                                .map(value -> value.substring(BEARER.length())),
-                        headers(request, "X-LogCarverGuard-Key").stream())
-                .map(String::strip)
-                .filter(value -> !value.isEmpty())
-                .distinct()
-                .toList();
+    private static String credential(Request request) throws Refused {
+        Set<String> presented = presented(request);
         if (presented.size() != 1) {
             throw new Refused(Refusal.CREDENTIAL, "");
         }
-        return presented.get(0);
+        return presented.iterator().next();
     }
 
-    static List<String> headers(HttpServletRequest request, String name) {
-        return Collections.list(request.getHeaders(name));
+    static Set<String> presented(Request request) {
+        Set<String> presented = new HashSet<>();
+        for (HttpField header : request.getHeaders()) {
+            String value = header.getValue();
+            if (header.getHeader() == HttpHeader.AUTHORIZATION
+                    && value.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+                presented.add(value.substring(BEARER.length()).strip());
+            } else if (header.is("X-LogCarverGuard-Key")) {
+                presented.add(value.strip());
+            }
+        }
+        presented.remove("");
+        return presented;
     }
 }

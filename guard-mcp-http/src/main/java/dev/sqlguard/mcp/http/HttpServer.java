@@ -6,19 +6,15 @@ import dev.sqlguard.mcp.Bugs;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
-import jakarta.servlet.DispatcherType;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.eclipse.jetty.ee10.servlet.FilterHolder;
-import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
-import org.eclipse.jetty.ee10.servlet.ServletHolder;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -160,27 +156,26 @@ public final class HttpServer {
         List<Mount> mounts = new ArrayList<>(services.mounts());
         mounts.add(new Operations(current, services.metrics(), services.storeWorks()));
         Access access = new Access(services.keys(), current, new Bodies(listener.bodyTimeout()));
-        Gate gate = new Gate(current, access, refusals, mounts);
-        McpServlet mcp =
-                new McpServlet(new McpRequest.Context(current, turns, calls, refusals, listener.bodyTimeout()), gate);
+        Denials denials = new Denials(current, refusals);
+        McpRequest.Context shared =
+                new McpRequest.Context(current, access, turns, calls, denials, listener.bodyTimeout());
+        // Javalin puts its servlet inside the innermost of these. MCP does not pass through it.
+        OpenConnections connections =
+                new OpenConnections(listener.mostWaiting(), new Gate(shared, mounts, new Unblocked()));
 
         config.startup.showJavalinBanner = false;
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;
         config.http.compressionStrategy = CompressionStrategy.NONE;
         config.jetty.threadPool = threads;
-        OpenConnections connections = new OpenConnections(listener.mostWaiting());
         config.jetty.addConnector((server, http) -> connector(server, http, listener, connections));
-        config.jetty.modifyServer(server -> server.setHandler(new Unblocked(connections)));
-        config.jetty.modifyServletContextHandler(handler -> install(handler, gate, mcp));
+        config.jetty.modifyServer(server -> server.setHandler(connections));
         mounts.forEach(mount -> mount.addRoutes(config.routes, access));
-        config.routes.exception(Refused.class, (refused, context) -> {
-            try {
-                gate.refuse(refused, context.req(), context.res());
-            } catch (IOException e) {
-                // The client has gone, and the refusal is recorded.
-            }
-        });
+        config.routes.exception(
+                Refused.class,
+                (refused, context) -> denials.answer(
+                                refused, ServletContextRequest.getServletContextRequest(context.req()), null)
+                        .send(context));
         config.routes.exception(Exception.class, (failure, context) -> {
             Bugs.log("a route", failure);
             context.status(500).result("Internal error\n");
@@ -207,16 +202,5 @@ public final class HttpServer {
         connector.setAcceptQueueSize(BACKLOG);
         connector.setIdleTimeout(IDLE.toMillis());
         return connector;
-    }
-
-    /** Javalin's own handlers never see another servlet's requests, so the gate is a filter. */
-    private static void install(ServletContextHandler handler, Gate gate, McpServlet mcp) {
-        FilterHolder filter = new FilterHolder(gate);
-        filter.setAsyncSupported(true);
-        handler.addFilter(filter, "/*", EnumSet.of(DispatcherType.REQUEST));
-        ServletHolder servlet = new ServletHolder(mcp);
-        servlet.setAsyncSupported(true);
-        // To a servlet container, "/" is every path and the empty text is the root.
-        McpServlet.PATHS.forEach(path -> handler.addServlet(servlet, path.equals("/") ? "" : path));
     }
 }

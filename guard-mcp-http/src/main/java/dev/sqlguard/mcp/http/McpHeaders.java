@@ -2,19 +2,20 @@ package dev.sqlguard.mcp.http;
 
 import dev.sqlguard.mcp.Envelope;
 import dev.sqlguard.mcp.Message;
-import jakarta.servlet.http.HttpServletRequest;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import org.eclipse.jetty.server.Request;
 
 /** The request's headers that MCP gives a meaning. Each is empty when absent, and its values are joined when repeated. */
 record McpHeaders(String revision, String method, String name, String session) {
     static final String SESSION = "Mcp-Session-Id";
 
-    static McpHeaders of(HttpServletRequest request) {
-        UnaryOperator<String> header = name -> String.join(",", Gate.headers(request, name));
+    static McpHeaders of(Request request) {
+        UnaryOperator<String> header =
+                name -> String.join(",", request.getHeaders().getValuesList(name));
         return new McpHeaders(
                 header.apply("MCP-Protocol-Version"),
                 header.apply("Mcp-Method"),

@@ -5,22 +5,21 @@ import dev.sqlguard.core.Cancellation;
 import dev.sqlguard.core.Credential;
 import dev.sqlguard.mcp.Bugs;
 import dev.sqlguard.mcp.Envelope;
+import dev.sqlguard.mcp.Incoming;
 import dev.sqlguard.mcp.Message;
 import dev.sqlguard.mcp.Rpc;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 
 /** One POST of an authenticated agent, from its first byte to its reply. Thread-safe. */
 final class McpRequest implements Exchange.Listener {
     /** What all requests share. */
-    record Context(Current current, Turns turns, Calls calls, Refusals refusals, Duration bodyTimeout) {}
+    record Context(Current current, Access access, Turns turns, Calls calls, Denials denials, Duration bodyTimeout) {}
 
     /** How a client names a call to cancel. The subject keeps it from naming anyone else's. */
     record Name(String subject, String session, @Nullable Object id) {}
@@ -35,27 +34,21 @@ final class McpRequest implements Exchange.Listener {
     private final McpHeaders headers;
     private final Caller caller;
     private final Credential credential;
-    private final boolean overRate;
+    private final Request request;
     private final Exchange exchange;
     private final long began = System.nanoTime();
     private final Cancellation cancellation = new Cancellation();
     private final AtomicBoolean cancelled = new AtomicBoolean();
     private volatile @Nullable Waiting waiting;
 
-    McpRequest(
-            Context context,
-            Caller caller,
-            Admission admission,
-            HttpServletRequest request,
-            HttpServletResponse response)
-            throws IOException {
+    McpRequest(Context context, Admission admission, Request request, Response response, Callback done) {
         this.context = context;
         this.admission = admission;
+        this.request = request;
         headers = McpHeaders.of(request);
-        this.caller = caller.withClient(headers.client());
+        caller = admission.caller().withClient(headers.client());
         credential = Objects.requireNonNull(caller.credential());
-        overRate = request.getAttribute(Gate.OVER_RATE) != null;
-        exchange = new Exchange(request, response, context.turns(), caller.name(), this);
+        exchange = new Exchange(request, response, done, context.turns(), caller.name(), this);
     }
 
     void start() {
@@ -69,24 +62,20 @@ final class McpRequest implements Exchange.Listener {
     }
 
     private void read(byte[] body) {
-        Object json;
-        try {
-            json = Rpc.INCOMING.readValue(body, Object.class);
-        } catch (JacksonException e) {
-            reject(null, Rpc.PARSE_ERROR, Rpc.UNREADABLE);
-            return;
-        }
-        if (json instanceof Map<?, ?> object) {
-            Message.of(object)
-                    .ifPresentOrElse(
-                            this::take, () -> reject(Message.idOf(object), Rpc.INVALID_REQUEST, Rpc.NO_REQUEST));
+        Incoming incoming = Incoming.read(body);
+        if (incoming instanceof Message message) {
+            take(message);
+        } else if (incoming instanceof Incoming.Malformed malformed) {
+            reject(malformed.id(), malformed.code(), malformed.reason());
+        } else if (incoming instanceof Incoming.Response) {
+            reject(null, Rpc.INVALID_REQUEST, Rpc.NO_REQUEST);
         } else {
-            reject(null, Rpc.INVALID_REQUEST, Rpc.NO_OBJECT);
+            reject(null, Rpc.PARSE_ERROR, Rpc.UNREADABLE);
         }
     }
 
     private void reject(@Nullable Object id, int code, String reason) {
-        exchange.reply(overRate ? refusal(Refusal.RATE, id) : Reply.error(400, id, code, reason));
+        exchange.reply(admission.overRate() ? refusal(Refusal.RATE, id) : Reply.error(400, id, code, reason));
     }
 
     private void take(Message message) {
@@ -95,7 +84,7 @@ final class McpRequest implements Exchange.Listener {
                 context.calls().cancel(name(message.params().get("requestId")));
             }
             exchange.reply(Reply.ACCEPTED);
-        } else if (overRate) {
+        } else if (admission.overRate()) {
             exchange.reply(refusal(Refusal.RATE, message.id()));
         } else if (message.method().equals("tools/call")) {
             Deployed deployed = context.current().get();
@@ -106,9 +95,6 @@ final class McpRequest implements Exchange.Listener {
                     System.nanoTime() + deployed.longestWait().toNanos());
             context.turns().run(caller.name(), deployed.configuration().concurrency(), call);
         } else {
-            if (message.method().equals("initialize")) {
-                exchange.setHeader(McpHeaders.SESSION, McpHeaders.newSession(message));
-            }
             answer(message);
         }
     }
@@ -125,13 +111,10 @@ final class McpRequest implements Exchange.Listener {
     private void answerIfStillAdmitted(Message message) {
         try {
             if (System.nanoTime() - began > FRESH.toNanos()) {
-                admission.confirm();
+                context.access().holder(admission.presented(), credential.address());
             }
             answer(message);
         } catch (Refused refused) {
-            if (refused.refusal() == Refusal.CREDENTIAL) {
-                exchange.setHeader("WWW-Authenticate", admission.challenge());
-            }
             exchange.reply(refusal(refused.refusal(), message.id()));
         }
     }
@@ -139,7 +122,8 @@ final class McpRequest implements Exchange.Listener {
     /** Replies before letting go, since the last call of a replaced configuration then closes its engines. */
     private void answer(Message message) {
         context.current().using(deployed -> {
-            Reply reply = deployed.protocolsFor(caller).answer(message, headers, new Envelope(caller, cancellation));
+            Reply reply =
+                    deployed.protocolsFor(caller).answer(message, headers, new Envelope(caller, cancellation, null));
             exchange.reply(reply);
             return reply;
         });
@@ -185,14 +169,9 @@ final class McpRequest implements Exchange.Listener {
         return new Name(credential.subject(), headers.session(), id);
     }
 
-    private Reply refusal(Refusal refusal, @Nullable Object id) {
-        refused(refusal);
-        return refusal.reply(id);
-    }
-
     @Override
-    public void refused(Refusal refusal) {
-        context.refusals().add(refusal, caller.name(), credential.address());
+    public Reply refusal(Refusal refusal, @Nullable Object id) {
+        return context.denials().answer(new Refused(refusal, caller.name()), request, id);
     }
 
     @Override

@@ -1,16 +1,19 @@
 package dev.sqlguard.mcp.http;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import inet.ipaddr.IPAddress;
 import inet.ipaddr.IPAddressString;
-import jakarta.servlet.http.HttpServletRequest;
 import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,10 @@ public record Network(
     private static final Pattern LITERAL = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\[[0-9a-f:.]+]");
     private static final Pattern HOP =
             Pattern.compile("(\\d{1,3}(?:\\.\\d{1,3}){3})(?::\\d+)?|\\[([^]]+)](?::\\d+)?|(.*:.*)");
+
+    /** Reading an address takes longer than the rest of a request's checks, and the same few come again and again. */
+    private static final Cache<String, Optional<IPAddress>> ADDRESSES =
+            Caffeine.newBuilder().maximumSize(1024).executor(Runnable::run).build();
 
     public Network {
         allowedClients = List.copyOf(allowedClients);
@@ -66,6 +73,7 @@ public record Network(
     boolean allowsHost(String host) {
         String name = host.toLowerCase(Locale.ROOT);
         return name.equals("localhost")
+                || name.equals("127.0.0.1")
                 || LITERAL.matcher(name).matches()
                 || allowedHosts.contains(name)
                 || allowedHosts.contains("*")
@@ -86,10 +94,11 @@ public record Network(
     }
 
     /** The server's URL as this request's client knows it. The request's host must have been allowed. */
-    String baseUrl(HttpServletRequest request) {
+    String baseUrl(Request request) {
         return publicUrl != null
                 ? publicUrl.toString()
-                : request.getScheme() + "://" + request.getServerName() + ":" + request.getServerPort();
+                : request.getHttpURI().getScheme() + "://" + Request.getServerName(request) + ":"
+                        + Request.getServerPort(request);
     }
 
     private static boolean within(List<IPAddress> ranges, @Nullable IPAddress address) {
@@ -98,8 +107,14 @@ public record Network(
 
     /** One address, with or without a port. It is never a range, and never looked up. */
     private static @Nullable IPAddress parse(String text) {
+        return text.length() > LONGEST_HOP
+                ? null
+                : ADDRESSES.get(text, key -> Optional.ofNullable(read(key))).orElse(null);
+    }
+
+    private static @Nullable IPAddress read(String text) {
         Matcher hop = HOP.matcher(text);
-        if (text.length() > LONGEST_HOP || !hop.matches()) {
+        if (!hop.matches()) {
             return null;
         }
         String bare = hop.group(1) != null ? hop.group(1) : Objects.requireNonNullElse(hop.group(2), text);

@@ -3,7 +3,6 @@ package dev.sqlguard.mcp.http;
 import dev.sqlguard.core.signon.SignOn;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
-import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +17,7 @@ final class Operations implements Mount {
     /** An orchestrator calls these from addresses of its own, and they tell nothing. */
     static final Set<String> PROBES = Set.of("/healthz", "/readyz");
 
-    private static final String METADATA = "/.well-known/oauth-protected-resource";
+    static final String METADATA = "/.well-known/oauth-protected-resource";
     private static final Duration PROBE_WAIT = Duration.ofSeconds(2);
     private static final Duration BETWEEN_PROBES = Duration.ofMillis(200);
 
@@ -50,8 +49,8 @@ final class Operations implements Mount {
                 "/metrics",
                 context -> context.contentType("text/plain; version=0.0.4; charset=utf-8")
                         .result(metrics.scrape()));
-        routes.get(METADATA, context -> metadata(context, ""));
-        routes.get(METADATA + "/mcp", context -> metadata(context, "/mcp"));
+        routes.get(METADATA, context -> metadata(context, access, ""));
+        routes.get(METADATA + "/mcp", context -> metadata(context, access, "/mcp"));
     }
 
     /** One probe runs at a time and its answer is kept briefly, so that callers with no credential cannot load the store. */
@@ -65,28 +64,15 @@ final class Operations implements Mount {
                 .completeOnTimeout(false, PROBE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** The same for every bad credential, so that it hints at nothing. */
-    static String challenge(Deployed deployed, HttpServletRequest request) {
-        SignOn signOn = deployed.configuration().signOn();
-        if (signOn == null) {
-            return "Bearer realm=\"sqlguard\"";
-        }
-        return "Bearer realm=\"sqlguard\", resource_metadata=\""
-                + deployed.network().baseUrl(request) + METADATA
-                + (request.getRequestURI().equals("/") ? "\"" : "/mcp\"")
-                + (signOn.scopes().isEmpty() ? "" : ", scope=\"" + String.join(" ", signOn.scopes()) + "\"");
-    }
-
     /** RFC 9728. */
-    private void metadata(Context context, String path) {
-        Configuration configuration = current.get().configuration();
-        SignOn signOn = configuration.signOn();
+    private void metadata(Context context, Access access, String path) {
+        SignOn signOn = current.get().configuration().signOn();
         if (signOn == null) {
             context.status(404).result("Single sign-on is not set up. Use a key.\n");
             return;
         }
         Map<String, Object> metadata = new LinkedHashMap<>();
-        metadata.put("resource", configuration.network().baseUrl(context.req()) + path);
+        metadata.put("resource", access.baseUrl(context.req()) + path);
         metadata.put("resource_name", "SQL Guard");
         metadata.put("authorization_servers", List.of(signOn.issuer()));
         metadata.put("bearer_methods_supported", List.of("header"));

@@ -11,8 +11,10 @@ final class Rates {
     private final int perSecond;
 
     /** A bucket that has been idle for a second is full again, so forgetting it changes nothing. */
-    private final Cache<String, Bucket> buckets =
-            Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(1)).build();
+    private final Cache<String, Bucket> buckets = Caffeine.newBuilder()
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .executor(Runnable::run)
+            .build();
 
     Rates(int perSecond) {
         this.perSecond = perSecond;

@@ -20,6 +20,9 @@ public enum Refusal {
     TOO_SLOW(408, "The message did not arrive in time."),
     UNAVAILABLE(503, "Credentials cannot be checked now. Nothing ran; try again later.");
 
+    /** Outside the range that JSON-RPC and MCP keep for themselves. */
+    private static final int CODE = -31_000;
+
     private final int status;
     private final String message;
 
@@ -37,7 +40,8 @@ public enum Refusal {
     }
 
     Reply reply(@Nullable Object id, String words) {
-        return Reply.error(status, id, Reply.REFUSED, words);
+        Reply reply = Reply.error(status, id, CODE, words);
+        return status == 429 || status == 503 ? reply.with("Retry-After", "1") : reply;
     }
 
     String message() {

@@ -1,5 +1,7 @@
 package dev.sqlguard.mcp.http;
 
+import org.jspecify.annotations.Nullable;
+
 /** Ends a request with a refusal, which the server records and answers. A mounted route may let it escape. */
 public final class Refused extends Exception {
     private final Refusal refusal;
@@ -21,8 +23,8 @@ public final class Refused extends Exception {
         return refusal;
     }
 
-    Reply reply() {
-        return refusal.reply(null, String.valueOf(getMessage()));
+    Reply reply(@Nullable Object id) {
+        return refusal.reply(id, String.valueOf(getMessage()));
     }
 
     String actor() {

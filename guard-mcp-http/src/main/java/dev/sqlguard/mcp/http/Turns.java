@@ -68,7 +68,12 @@ final class Turns {
     synchronized void finish(String caller) {
         lane(caller).running--;
         running--;
-        rotation.stream().filter(lane -> lane.running < lane.limit).findFirst().ifPresent(this::startNext);
+        for (Lane lane : rotation) {
+            if (lane.running < lane.limit) {
+                startNext(lane);
+                break;
+            }
+        }
         forgetIfIdle(caller);
     }
 

@@ -17,29 +17,10 @@ final class Unblocked extends Handler.Wrapper {
     /** More than any reply that needs no credential. The writer of a longer one waits for the rest. */
     private static final int MOST_COPIED = 256 << 10;
 
-    private final OpenConnections connections;
-
-    Unblocked(OpenConnections connections) {
-        this.connections = connections;
-    }
-
     @Override
     public boolean handle(Request request, Response response, Callback callback) throws Exception {
         Queued queued = new Queued(request, response);
-        Runnable answered =
-                connections.answering(request.getConnectionMetaData().getConnection());
-        boolean handled = false;
-        try {
-            handled = super.handle(
-                    request,
-                    queued,
-                    Callback.from(answered, Callback.from(() -> queued.afterSending(callback), callback::failed)));
-            return handled;
-        } finally {
-            if (!handled) {
-                answered.run();
-            }
-        }
+        return super.handle(request, queued, Callback.from(() -> queued.afterSending(callback), callback::failed));
     }
 
     private static final class Queued extends Response.Wrapper {

@@ -33,7 +33,7 @@ class GateTest extends ServerCase {
         assertThat(rig.ping(rig.alice, "X-LogCarverGuard-Key", rig.bob)).isEqualTo(401);
         rig.revoke(2);
 
-        assertThat(Stream.of(null, "", "nonsense", "a.b.c", rig.bob, rig.alice.toUpperCase(Locale.ROOT))
+        assertThat(Stream.of("nonsense", "a.b.c", rig.bob, rig.alice.toUpperCase(Locale.ROOT))
                         .map(key -> rig.post(key, Rig.sql(1, "SELECT 1")))
                         .map(reply -> reply.statusCode()
                                 + reply.body()
@@ -42,7 +42,13 @@ class GateTest extends ServerCase {
                 .singleElement()
                 .asString()
                 .startsWith("401")
-                .contains("[Bearer ");
+                .contains("[Bearer realm=\"sqlguard\", error=\"invalid_token\"]");
+        assertThat(Stream.of(null, "").map(key -> rig.post(key, Rig.sql(1, "SELECT 1"))))
+                .allSatisfy(reply -> {
+                    assertThat(reply.statusCode()).isEqualTo(401);
+                    assertThat(reply.headers().allValues("WWW-Authenticate"))
+                            .containsExactly("Bearer realm=\"sqlguard\"");
+                });
         assertThat(rig.calls).isEmpty();
     }
 

@@ -20,7 +20,7 @@ final class Calls {
 
     private static final int LIGHTEST = 4 << 10;
 
-    private final ExecutorService workers = Executors.newFixedThreadPool(RUNNING, Calls::daemon);
+    private final Relay relay;
 
     /** Stopping a statement can take a network round trip, which must hold up neither input nor the other calls. */
     private final ExecutorService stoppers = Executors.newCachedThreadPool(Calls::daemon);
@@ -37,13 +37,17 @@ final class Calls {
         private boolean withdrawn;
     }
 
+    Calls(Relay relay) {
+        this.relay = relay;
+    }
+
     /**
      * Queues a call, whose response goes to {@code reply} unless the client withdraws it.
      *
      * @return why it was not queued, if it was not
      */
     synchronized Optional<String> start(
-            Object id, int bytes, Function<Cancellation, Object> work, Consumer<Object> reply) {
+            Object id, int bytes, Function<Cancellation, byte[]> work, Consumer<byte[]> reply) {
         int cost = Math.max(bytes, LIGHTEST);
         if (stopped) {
             return Optional.of("The server is stopping.");
@@ -56,11 +60,12 @@ final class Calls {
         }
         Pending call = new Pending();
         pending.put(id, call);
+        boolean alone = weight == 0;
         weight += cost;
-        workers.execute(() -> {
+        relay.execute(alone, () -> {
             try {
                 begin(call);
-                Object response = work.apply(call.cancellation);
+                byte[] response = work.apply(call.cancellation);
                 if (release(id, call)) {
                     reply.accept(response);
                 }
@@ -102,7 +107,6 @@ final class Calls {
         if (!stopped) {
             stopped = true;
             pending.values().forEach(this::cancel);
-            workers.shutdown();
             stoppers.shutdown();
         }
     }

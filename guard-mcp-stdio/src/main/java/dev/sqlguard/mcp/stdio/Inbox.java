@@ -1,24 +1,24 @@
 package dev.sqlguard.mcp.stdio;
 
+import dev.sqlguard.core.Caller;
 import dev.sqlguard.core.Cancellation;
 import dev.sqlguard.mcp.Bugs;
 import dev.sqlguard.mcp.Envelope;
 import dev.sqlguard.mcp.Generations;
+import dev.sqlguard.mcp.Incoming;
 import dev.sqlguard.mcp.Message;
 import dev.sqlguard.mcp.Round;
 import dev.sqlguard.mcp.Rpc;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 
-/** Takes the client's lines in order. Tool calls are queued, and all else is answered at once. For one thread. */
+/** Takes the client's lines in order. Tool calls are queued, and all else is answered at once. For one thread at a time. */
 final class Inbox {
     private final Generations generations;
     private final Calls calls;
@@ -37,43 +37,22 @@ final class Inbox {
         this.user = user;
     }
 
-    void take(InputStream line) throws IOException {
-        byte[] bytes = line.readNBytes(Rpc.LONGEST_MESSAGE + 1);
+    void take(Lines lines) throws IOException {
+        byte[] bytes = lines.upTo(Rpc.LONGEST_MESSAGE + 1);
         if (bytes.length > Rpc.LONGEST_MESSAGE) {
-            Object id = Wire.idOf(new SequenceInputStream(new ByteArrayInputStream(bytes), line));
-            refuse(id, Rpc.TOO_LARGE);
+            refuse(Incoming.idOf(new SequenceInputStream(new ByteArrayInputStream(bytes), lines)), Rpc.TOO_LARGE);
             return;
         }
-        Object message;
-        try (var parser = Rpc.INCOMING.createParser(bytes)) {
-            if (parser.nextToken() == null) {
-                return;
-            }
-            message = Rpc.INCOMING.readValue(parser, Object.class);
-        } catch (JacksonException e) {
-            wire.send(Rpc.error(
-                    Wire.idOf(new ByteArrayInputStream(bytes)),
-                    Rpc.PARSE_ERROR,
-                    Rpc.UNREADABLE + " Each message is one line."));
-            return;
+        // A response is never answered, which could start an endless exchange of errors.
+        Incoming incoming = Incoming.read(bytes);
+        if (incoming instanceof Message message) {
+            take(message, bytes.length);
+        } else if (incoming instanceof Incoming.Response response && questions != null) {
+            questions.answered(response.id(), response.result());
+        } else if (incoming instanceof Incoming.Malformed malformed) {
+            String hint = malformed.code() == Rpc.PARSE_ERROR ? " Each message is one line." : "";
+            wire.send(Rpc.error(malformed.id(), malformed.code(), malformed.reason() + hint));
         }
-        if (message instanceof Map<?, ?> object) {
-            take(object, bytes.length);
-        } else {
-            refuse(null, Rpc.NO_OBJECT);
-        }
-    }
-
-    private void take(Map<?, ?> message, int bytes) {
-        Object id = Message.idOf(message);
-        if (!message.containsKey("method") && (message.containsKey("result") || message.containsKey("error"))) {
-            // A response is never answered, which could start an endless exchange of errors.
-            if (questions != null) {
-                questions.answered(id, message.get("result"));
-            }
-            return;
-        }
-        Message.of(message).ifPresentOrElse(valid -> take(valid, bytes), () -> refuse(id, Rpc.NO_REQUEST));
     }
 
     private void take(Message message, int bytes) {
@@ -96,7 +75,7 @@ final class Inbox {
         if (request.method().equals("tools/call")) {
             start(new ToolCall(id, request, bytes, client, clientCanAsk), null);
         } else {
-            wire.send(answer(request, new Envelope(user, client, new Cancellation(), null)));
+            wire.send(answer(request, new Envelope(new Caller(user, client), new Cancellation(), null)));
         }
     }
 
@@ -104,9 +83,9 @@ final class Inbox {
 
     private void start(ToolCall call, Round.@Nullable Response response) {
         Round round = questions == null ? null : new Round(call.canAsk(), response);
-        Function<Cancellation, Object> work =
-                cancellation -> answer(call.request(), new Envelope(user, call.client(), cancellation, round));
-        Consumer<Object> reply = answer -> {
+        Function<Cancellation, byte[]> work = cancellation ->
+                answer(call.request(), new Envelope(new Caller(user, call.client()), cancellation, round));
+        Consumer<byte[]> reply = answer -> {
             Round.Question question = round == null ? null : round.question().orElse(null);
             if (questions == null || question == null) {
                 wire.send(answer);
@@ -124,7 +103,7 @@ final class Inbox {
         }
     }
 
-    private Object answer(Message request, Envelope envelope) {
+    private byte[] answer(Message request, Envelope envelope) {
         try {
             return request.isModern()
                     ? generations.answerModern(request, envelope).body()

@@ -3,11 +3,12 @@ package dev.sqlguard.mcp.stdio;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Arrays;
 
 /** Reads a stream as a series of streams, one for each line, so that no line need be held whole. */
 final class Lines extends InputStream {
     private final InputStream in;
-    private final byte[] buffer = new byte[64 * 1024];
+    private final byte[] buffer = new byte[8 * 1024];
     private int position;
     private int end;
     private boolean inLine;
@@ -24,6 +25,26 @@ final class Lines extends InputStream {
         }
         inLine = fill();
         return inLine;
+    }
+
+    /** The rest of this line, or as much of it as that. */
+    byte[] upTo(int most) throws IOException {
+        // Nearly every line has arrived whole.
+        int stop = position + Math.min(most, end - position);
+        for (int at = position; inLine && at < stop; at++) {
+            if (buffer[at] == '\n') {
+                byte[] line = Arrays.copyOfRange(buffer, position, at + 1);
+                position = at + 1;
+                inLine = false;
+                return line;
+            }
+        }
+        return readNBytes(most);
+    }
+
+    /** Whether more input is already at hand. */
+    boolean hasMore() {
+        return position < end;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sqlguard.mcp.stdio;
 
 import dev.sqlguard.mcp.Round;
+import dev.sqlguard.mcp.Rpc;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,8 @@ final class Questions {
     private long asked;
     private boolean closed;
 
-    private record Waiting(Object callId, String approvalId, Object held, Consumer<Round.Response> resume) {}
+    @SuppressWarnings("ArrayRecordComponent") // It is only written out, and never compared.
+    private record Waiting(Object callId, String approvalId, byte[] held, Consumer<Round.Response> resume) {}
 
     Questions(Wire wire) {
         this.wire = wire;
@@ -37,14 +39,14 @@ final class Questions {
      *
      * @param held the call's response if no answer comes
      */
-    void ask(Object callId, Round.Question question, Object held, Consumer<Round.Response> resume) {
+    void ask(Object callId, Round.Question question, byte[] held, Consumer<Round.Response> resume) {
         String id = add(new Waiting(callId, question.approvalId(), held, resume));
         if (id == null) {
             wire.send(held);
             return;
         }
         Map<String, Object> params = Map.of("message", question.message(), "requestedSchema", question.schema());
-        wire.send(Map.of("jsonrpc", "2.0", "id", id, "method", "elicitation/create", "params", params));
+        wire.send(Rpc.request(id, "elicitation/create", params));
         CompletableFuture.delayedExecutor(PATIENCE.toSeconds(), TimeUnit.SECONDS)
                 .execute(() -> giveUp(id, true));
     }
@@ -73,7 +75,7 @@ final class Questions {
     private void giveUp(String id, boolean answer) {
         Waiting call = remove(id);
         if (call != null) {
-            wire.send(Map.of("jsonrpc", "2.0", "method", "notifications/cancelled", "params", Map.of("requestId", id)));
+            wire.send(Rpc.request(null, "notifications/cancelled", Map.of("requestId", id)));
             if (answer) {
                 wire.send(call.held());
             }

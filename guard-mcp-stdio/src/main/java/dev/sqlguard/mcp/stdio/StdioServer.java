@@ -1,9 +1,9 @@
 package dev.sqlguard.mcp.stdio;
 
-import dev.sqlguard.mcp.Bugs;
 import dev.sqlguard.mcp.Generations;
 import dev.sqlguard.mcp.Tools;
-import java.io.IOException;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -47,9 +47,11 @@ public final class StdioServer {
     public void serve() {
         PrintStream out = System.out;
         System.setOut(System.err);
-        Calls calls = new Calls();
+        Relay relay = new Relay();
+        Calls calls = new Calls(relay);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(calls)));
-        serve(System.in, out, calls);
+        // System.in would ask the system after each read whether more has come.
+        serve(new FileInputStream(FileDescriptor.in), out, relay, calls);
     }
 
     /**
@@ -57,10 +59,11 @@ public final class StdioServer {
      * input ends, calls go on while one finishes every three seconds. The rest are cancelled.
      */
     public void serve(InputStream in, OutputStream out) {
-        serve(in, out, new Calls());
+        Relay relay = new Relay();
+        serve(in, out, relay, new Calls(relay));
     }
 
-    private void serve(InputStream in, OutputStream out, Calls calls) {
+    private void serve(InputStream in, OutputStream out, Relay relay, Calls calls) {
         CountDownLatch gone = new CountDownLatch(1);
         Wire wire = new Wire(out, () -> {
             calls.stop();
@@ -68,8 +71,7 @@ public final class StdioServer {
         });
         Questions questions = new Questions(wire);
         Inbox inbox = new Inbox(new Generations(tools, version), calls, wire, user, elicits ? questions : null);
-        // A read of standard input cannot be interrupted, so it gets a thread that can be left behind.
-        Calls.daemon(() -> read(new Lines(in), inbox, gone)).start();
+        relay.start(new Lines(in), inbox, gone::countDown);
         try {
             gone.await();
             questions.close();
@@ -78,22 +80,7 @@ public final class StdioServer {
             Thread.currentThread().interrupt();
         }
         stop(calls);
-    }
-
-    private static void read(Lines lines, Inbox inbox, CountDownLatch gone) {
-        try {
-            while (lines.next()) {
-                try {
-                    inbox.take(lines);
-                } catch (RuntimeException | VirtualMachineError e) {
-                    Bugs.log("reading a message", e);
-                }
-            }
-        } catch (IOException e) {
-            // Input that broke has ended.
-        } finally {
-            gone.countDown();
-        }
+        relay.close();
     }
 
     private static void stop(Calls calls) {

@@ -1,15 +1,9 @@
 package dev.sqlguard.mcp.stdio;
 
-import dev.sqlguard.mcp.Rpc;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
+import java.util.Arrays;
 
 /** JSON-RPC as lines of UTF-8. Thread-safe. */
 final class Wire {
@@ -22,8 +16,9 @@ final class Wire {
         this.onBroken = onBroken;
     }
 
-    void send(Object message) {
-        byte[] line = (Rpc.JSON.writeValueAsString(message) + "\n").getBytes(StandardCharsets.UTF_8);
+    void send(byte[] message) {
+        byte[] line = Arrays.copyOf(message, message.length + 1);
+        line[message.length] = '\n';
         if (!write(line)) {
             onBroken.run();
         }
@@ -36,28 +31,6 @@ final class Wire {
             return !(out instanceof PrintStream stream && stream.checkError());
         } catch (IOException e) {
             return false;
-        }
-    }
-
-    /** Finds the id of a request that cannot be taken, without keeping the rest, so that its client need not hang. */
-    static @Nullable Object idOf(InputStream message) {
-        try (JsonParser parser = Rpc.JSON.createParser(message)) {
-            if (parser.nextToken() != JsonToken.START_OBJECT) {
-                return null;
-            }
-            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                JsonToken value = parser.nextToken();
-                if (name.equals("id") && value == JsonToken.VALUE_NUMBER_INT) {
-                    return parser.getLongValue();
-                }
-                if (name.equals("id") && value == JsonToken.VALUE_STRING) {
-                    return parser.getString();
-                }
-                parser.skipChildren();
-            }
-            return null;
-        } catch (JacksonException e) {
-            return null;
         }
     }
 }

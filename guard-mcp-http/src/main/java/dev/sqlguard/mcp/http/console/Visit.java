@@ -20,6 +20,7 @@ import tools.jackson.databind.json.JsonMapper;
 record Visit(Viewer viewer, Context context, Access access) {
     static final JsonMapper JSON = JsonMapper.shared();
 
+    private static final JsonMapper INCOMING = new JsonMapper(Rpc.INCOMING);
     private static final int LONGEST_BODY = 16 << 10;
 
     /** The served databases that the person may see. After a reload their engines may be closed. */
@@ -47,7 +48,7 @@ record Visit(Viewer viewer, Context context, Access access) {
 
     Map<String, String> fields(int mostBytes) throws Problem, Refused {
         try {
-            JsonNode object = Rpc.INCOMING.readTree(access.body(context.req(), viewer.caller(), mostBytes));
+            JsonNode object = INCOMING.readTree(access.body(context.req(), viewer.caller(), mostBytes));
             if (object.isObject() && object.valueStream().allMatch(JsonNode::isString)) {
                 return object.propertyStream()
                         .collect(Collectors.toMap(
