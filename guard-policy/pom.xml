@@ -13,11 +13,4 @@
   <properties>
     <module.name>dev.sqlguard.policy</module.name>
   </properties>
-
-  <dependencies>
-    <dependency>
-      <groupId>com.github.jsqlparser</groupId>
-      <artifactId>jsqlparser</artifactId>
-    </dependency>
-  </dependencies>
 </project>

@@ -1,11 +1,10 @@
 package dev.sqlguard.policy;
 
+import dev.sqlguard.policy.grammar.Scripts;
 import dev.sqlguard.policy.lexer.PostgresLexer;
 import dev.sqlguard.policy.lexer.SqliteLexer;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.lexer.TsqlLexer;
-import dev.sqlguard.policy.postgres.PostgresParser;
-import dev.sqlguard.policy.sqlite.SqliteParser;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.tsql.TsqlParser;
 import java.util.List;
@@ -17,8 +16,7 @@ public final class Parsers {
     static Script parse(Dialect dialect, String sql) {
         return switch (dialect) {
             case TSQL -> TsqlParser.parse(sql);
-            case POSTGRES -> PostgresParser.parse(sql);
-            case SQLITE -> SqliteParser.parse(sql);
+            case POSTGRES, SQLITE -> Scripts.read(tokenize(dialect, sql), dialect);
         };
     }
 

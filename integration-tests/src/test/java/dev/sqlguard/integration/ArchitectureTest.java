@@ -112,17 +112,6 @@ class ArchitectureTest {
     }
 
     @Test
-    void jsqlParserStaysInThePackageThatConvertsIt() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackage("dev.sqlguard.policy.jsqlparser..")
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("net.sf.jsqlparser..")
-                .check(PRODUCT);
-    }
-
-    @Test
     void onlyTheCommandTouchesStandardOutput() {
         noClasses()
                 .that()

@@ -78,8 +78,8 @@ final class Calls extends Reader {
 
     /** Skips ASC, DESC, USING and NULLS FIRST. */
     void direction() {
-        if (postgres && tokens.accept("USING") && !new Expressions(input).acceptOperator()) {
-            throw tokens.unexpected("an operator");
+        if (postgres && tokens.accept("USING")) {
+            expectOperator();
         }
         acceptAny("ASC", "DESC");
         if (tokens.accept("NULLS")) {

@@ -24,21 +24,22 @@ final class Chain extends Reader {
         super(input);
     }
 
-    /** Reads all that follows the first operand, and returns how many operators that was. */
-    int read() {
-        while (true) {
-            Token first = tokens.peek();
-            if (!acceptOperator()) {
-                return steps.size();
-            }
-            Operator operator = meaning(first.is("OPERATOR") ? tokens.peek(-2) : first);
-            boolean tight = postgres ? POSTGRES_ARITHMETIC.contains(first.key()) : operator != Operator.OTHER;
+    /** The tree of {@code first} and all the operators that come next. */
+    Expression after(Expression first) {
+        for (Token start = tokens.peek(); acceptBinaryOperator(); start = tokens.peek()) {
+            Operator operator = meaning(start.is("OPERATOR") ? tokens.peek(-2) : start);
+            boolean tight = postgres ? POSTGRES_ARITHMETIC.contains(start.key()) : operator != Operator.OTHER;
             steps.add(new Step(operator, tight, new Terms(input).read()));
         }
+        return steps.isEmpty() ? first : group(first);
     }
 
-    /** The tree of {@code first} and all that was read after it. */
-    Expression after(Expression first) {
+    /** The most levels that {@link #after} put above any operand. */
+    int depth() {
+        return depth;
+    }
+
+    private Expression group(Expression first) {
         List<Step> loose = new ArrayList<>();
         int next = endOfTight(0);
         Expression left = fold(first, steps.subList(0, next));
@@ -55,19 +56,13 @@ final class Chain extends Reader {
         return whole;
     }
 
-    /** The most levels that {@link #after} put above any operand. */
-    int depth() {
-        return depth;
-    }
-
-    private boolean acceptOperator() {
+    private boolean acceptBinaryOperator() {
         if (!postgres) {
-            return atAny(SQLITE_OPERATORS) && tokens.accept(tokens.peek().key());
+            return tokens.acceptAny(SQLITE_OPERATORS);
         }
-        return !atAny(POSTGRES_COMPARISONS)
-                && (new Expressions(input).acceptOperator()
-                        || tokens.accept("OVERLAPS")
-                        || tokens.accept("AT", "TIME", "ZONE"));
+        return acceptOperatorOtherThan(POSTGRES_COMPARISONS)
+                || tokens.accept("OVERLAPS")
+                || tokens.accept("AT", "TIME", "ZONE");
     }
 
     private static Operator meaning(Token symbol) {

@@ -1,7 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Dialect;
-import dev.sqlguard.policy.jsqlparser.Skeletons;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.lexer.Tokens;
 import java.util.ArrayDeque;
@@ -15,15 +14,15 @@ final class Input {
 
     final Tokens tokens;
     final boolean postgres;
-    final Skeletons skeletons;
+    
     private final int[] groupLengths;
     private int depth;
     private int deepest;
 
-    Input(List<Token> list, Dialect dialect, Skeletons skeletons) {
+    Input(List<Token> list, Dialect dialect) {
         this.tokens = new Tokens(list);
         this.postgres = dialect == Dialect.POSTGRES;
-        this.skeletons = skeletons;
+        
         this.groupLengths = new int[list.size()];
         Deque<Integer> open = new ArrayDeque<>();
         for (int i = 0; i < list.size(); i++) {
@@ -63,10 +62,7 @@ final class Input {
         return outer;
     }
 
-    /** Counts levels that are sure to be wrapped around all that was read since {@link #startWrapping}. */
-    void wrap(int levels) {
-        deepest += levels;
-    }
+    
 
     /** Counts the nodes wrapped around all that was read since {@link #startWrapping} returned {@code outer}. */
     void endWrapping(int outer, int wraps) {

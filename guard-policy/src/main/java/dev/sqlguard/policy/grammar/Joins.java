@@ -1,119 +1,88 @@
 package dev.sqlguard.policy.grammar;
 
-import dev.sqlguard.policy.jsqlparser.Skeleton;
+import dev.sqlguard.policy.lexer.Token;
+import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Source;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Rebuilds a FROM clause. JSqlParser is told only which joins take a condition; a placeholder marks outer ones. */
+/** Reads the sources of a FROM clause, nested as the engine nests them. */
 final class Joins extends Reader {
-    private static final Set<String> OUTER_KINDS = Keywords.of("LEFT RIGHT FULL OUTER");
+    private static final Set<String> OUTER_KINDS = Set.of("LEFT", "RIGHT", "FULL", "OUTER");
 
     Joins(Input input) {
         super(input);
     }
 
-    /** Parses a list of sources on its own. */
+    /** Reads a list of sources, each with its joins. */
     List<Source> read() {
-        Skeleton skeleton = skeleton();
-        skeleton.keyword("SELECT *");
-        readInto(skeleton);
-        return skeleton.select().from();
+        List<Source> sources = new ArrayList<>();
+        do {
+            sources.add(joinsAfter(new Sources(input).read(true)));
+            requireFew(sources);
+        } while (tokens.accept(","));
+        return sources;
     }
 
-    /** Parses what stands in parentheses, or after MERGE's USING, as one source. */
+    /** Reads what stands in parentheses, or after MERGE's USING, as one source. */
     Source single() {
-        List<Source> sources = read();
-        if (sources.size() > 1) {
-            throw tokens.unexpected("JOIN in place of the comma before this");
+        Source source = joinsAfter(new Sources(input).read(true));
+        if (tokens.at(",")) {
+            throw tokens.unexpected("JOIN");
         }
-        return sources.get(0);
+        return source;
     }
 
-    void readInto(Skeleton skeleton) {
-        skeleton.keyword("FROM");
-        skeleton.source(new Sources(input).read(true));
-        if (postgres) {
-            postgresJoins(skeleton);
-        } else {
-            sqliteJoins(skeleton);
+    private Source joinsAfter(Source first) {
+        List<Source.Link> links = new ArrayList<>();
+        while (atJoin()) {
+            links.add(link());
+            requireFew(links);
         }
+        return links.isEmpty() ? first : new Source.Join(first, links, null);
     }
 
-    // A comma is a join like any other, and any join may go without a condition.
-    private void sqliteJoins(Skeleton skeleton) {
-        while (tokens.at(",") || atJoin()) {
-            boolean inner = !atOuterJoin();
-            String join = tokens.accept(",") ? "JOIN" : join();
-            Source source = new Sources(input).read(false);
-            boolean conditional = !join.startsWith("NATURAL") && atCondition();
-            skeleton.keyword(conditional ? "JOIN" : join.equals("JOIN") ? "CROSS JOIN" : join);
-            skeleton.joined(source, inner);
-            if (conditional) {
-                conditionInto(skeleton);
-            }
-        }
-    }
-
-    // A join that still awaits its condition holds those that follow it, one level deeper.
-    private void postgresJoins(Skeleton skeleton) {
-        int awaiting = 0;
-        while (awaiting > 0 || tokens.at(",") || atJoin()) {
-            if (awaiting > 0 && !atJoin()) {
-                conditionInto(skeleton);
-                if (--awaiting > 0) {
-                    input.ascend();
-                }
-                continue;
-            }
-            boolean inner = !atOuterJoin();
-            String join = tokens.accept(",") ? "," : join();
-            if (join.equals("JOIN") && awaiting++ > 0) {
-                input.descend();
-            }
-            skeleton.keyword(join);
-            skeleton.joined(new Sources(input).read(false), inner);
-        }
-    }
-
+    // In SQLite a comma is a join like any other.
     private boolean atJoin() {
-        return tokens.at("JOIN") || atAny(Keywords.JOIN_KINDS);
+        return tokens.at("JOIN") || atAny(Keywords.JOIN_KINDS) || (!postgres && tokens.at(","));
     }
 
-    private boolean atOuterJoin() {
-        for (int ahead = 0; Keywords.JOIN_KINDS.contains(tokens.peek(ahead).key()); ahead++) {
-            if (OUTER_KINDS.contains(tokens.peek(ahead).key())) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private boolean atCondition() {
-        return tokens.at("ON") || tokens.at("USING");
-    }
-
-    private String join() {
+    private Source.Link link() {
+        boolean inner = true;
         boolean natural = false;
         boolean cross = false;
-        while (atAny(Keywords.JOIN_KINDS)) {
-            natural |= tokens.at("NATURAL");
-            cross |= tokens.next().is("CROSS");
+        if (!tokens.accept(",")) {
+            while (tokens.acceptAny(Keywords.JOIN_KINDS)) {
+                Token kind = tokens.previous();
+                inner &= !OUTER_KINDS.contains(kind.key());
+                natural |= kind.is("NATURAL");
+                cross |= kind.is("CROSS");
+            }
+            tokens.expect("JOIN");
         }
-        tokens.expect("JOIN");
-        return natural ? "NATURAL JOIN" : cross ? "CROSS JOIN" : "JOIN";
+        Source right = new Sources(input).read(false);
+        // In SQLite any join may go without a condition, and a cross join may have one.
+        boolean conditional = postgres ? !cross : tokens.at("ON") || tokens.at("USING");
+        return natural || !conditional ? new Source.Link(right, null, List.of(), natural, inner) : tied(right, inner);
     }
 
-    private void conditionInto(Skeleton skeleton) {
+    private Source.Link tied(Source first, boolean inner) {
+        Source right = first;
+        if (atJoin()) {
+            // In "a JOIN b JOIN c ON x ON y", b and c are joined first.
+            input.descend();
+            right = joinsAfter(first);
+            input.ascend();
+        }
         expectAny("ON", "USING");
         if (tokens.previous().is("ON")) {
-            skeleton.keyword("ON");
-            new Expressions(input).readInto(skeleton);
-            return;
+            return new Source.Link(right, expression(), List.of(), false, inner);
         }
-        skeleton.using(parenthesised(() -> list(this::identifier)));
+        List<Identifier> using = parenthesised(() -> list(this::identifier));
         if (postgres && tokens.at("AS")) {
             throw unsupported("An alias for a USING list is not understood. Name the columns through their tables.");
         }
+        return new Source.Link(right, null, using, false, inner);
     }
 }

@@ -8,14 +8,13 @@ import dev.sqlguard.policy.syntax.Operator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads PostgreSQL's functions that have keywords among their arguments, such as {@code substring(a FROM 2)} and those
  * of SQL/XML and SQL/JSON. A word counts as a keyword only where no value can start, so none hides a column.
  */
 final class KeywordCalls extends Reader {
-    private static final Set<String> FUNCTIONS = Keywords.of("""
+    static final Set<String> FUNCTIONS = Keywords.of("""
             EXTRACT POSITION SUBSTRING OVERLAY TRIM NORMALIZE XMLELEMENT XMLATTRIBUTES XMLFOREST XMLPARSE XMLPI XMLROOT
             XMLSERIALIZE XMLEXISTS XMLNAMESPACES JSON JSON_OBJECT JSON_ARRAY JSON_OBJECTAGG JSON_ARRAYAGG JSON_SERIALIZE
             JSON_QUERY JSON_VALUE JSON_EXISTS""");
@@ -34,17 +33,9 @@ final class KeywordCalls extends Reader {
         super(input);
     }
 
-    @Nullable
-    Expression readIfPresent() {
-        Token function = tokens.peek();
-        if (tokens.accept("COLLATION", "FOR")) {
-            Name name = Name.of(new Identifier("pg_collation_for", false, function.offset()));
-            return new Calls(input).read(name);
-        }
-        if (!atAny(FUNCTIONS) || !tokens.peek(1).is("(")) {
-            return null;
-        }
-        tokens.next();
+    /** Reads a call of one of the {@link #FUNCTIONS}. */
+    Expression read() {
+        Token function = tokens.next();
         open();
         arguments(function);
         close();

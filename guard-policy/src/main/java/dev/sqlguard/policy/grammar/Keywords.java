@@ -4,7 +4,7 @@ import java.util.Set;
 
 /** The words that each engine keeps from being names. Every other keyword is a name wherever one fits. */
 public final class Keywords {
-    static final Set<String> SQLITE_RESERVED = of("""
+    private static final Set<String> SQLITE_RESERVED = of("""
             ADD ALL ALTER AND AS AUTOINCREMENT BETWEEN CASE CHECK COLLATE COMMIT CONSTRAINT CREATE DEFAULT DEFERRABLE
             DELETE DISTINCT DROP ELSE ESCAPE EXCEPT EXISTS FOREIGN FROM GROUP HAVING IN INDEX INSERT INTERSECT INTO IS
             ISNULL JOIN LIMIT NOT NOTHING NOTNULL NULL ON OR ORDER PRIMARY REFERENCES RETURNING SELECT SET TABLE THEN TO
@@ -13,7 +13,7 @@ public final class Keywords {
     /** SQLite takes these as names, except for an alias without AS. */
     static final Set<String> JOIN_KINDS = of("CROSS FULL INNER LEFT NATURAL OUTER RIGHT");
 
-    static final Set<String> POSTGRES_RESERVED = of("""
+    private static final Set<String> POSTGRES_RESERVED = of("""
             ALL ANALYSE ANALYZE AND ANY ARRAY AS ASC ASYMMETRIC BOTH CASE CAST CHECK COLLATE COLUMN CONSTRAINT CREATE
             CURRENT_CATALOG CURRENT_DATE CURRENT_ROLE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DEFAULT DEFERRABLE
             DESC DISTINCT DO ELSE END EXCEPT FALSE FETCH FOR FOREIGN FROM GRANT GROUP HAVING IN INITIALLY INTERSECT INTO

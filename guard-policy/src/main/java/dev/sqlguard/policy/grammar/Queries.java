@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a query: its WITH, its chain of set operations and its tail. Each SELECT of a chain is parsed on its own. */
+/** Reads a query: its WITH, its chain of set operations and its tail. */
 final class Queries extends Reader {
     Queries(Input input) {
         super(input);
@@ -94,13 +94,6 @@ final class Queries extends Reader {
             return selectAll(new Sources(input).relation(), offset, List.of());
         }
         return new Selects(input).read();
-    }
-
-    List<Expression> row() {
-        open();
-        List<Expression> row = list(this::expression);
-        close();
-        return row;
     }
 
     private @Nullable Identifier locks() {

@@ -1,7 +1,7 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Code;
-import dev.sqlguard.policy.jsqlparser.Skeleton;
+import dev.sqlguard.policy.lexer.PostgresLexer;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.lexer.Tokens;
 import dev.sqlguard.policy.syntax.Expression;
@@ -20,6 +20,9 @@ import java.util.function.Supplier;
 abstract class Reader {
     private static final Set<String> AFTER_QUERY = Keywords.of(") UNION INTERSECT EXCEPT ORDER LIMIT OFFSET FETCH FOR");
 
+    /** Well above the 2,000 columns at which the engines stop. */
+    private static final int MAX_LISTED = 10_000;
+
     final Input input;
     final Tokens tokens;
     final boolean postgres;
@@ -34,8 +37,61 @@ abstract class Reader {
         return new Expressions(input).read();
     }
 
-    final Skeleton skeleton() {
-        return input.skeletons.start(tokens.peek().offset());
+    /** One or more expressions in parentheses. */
+    final List<Expression> row() {
+        open();
+        List<Expression> row = new ArrayList<>();
+        do {
+            row.add(expression());
+        } while (tokens.accept(","));
+        close();
+        return row;
+    }
+
+    /** Expressions in parentheses, perhaps none. */
+    final List<Expression> optionalRow() {
+        return tokens.accept("(", ")") ? List.of() : row();
+    }
+
+    /** Refuses a list of columns or tables that no engine accepts. Long IN, OR and VALUES lists are not bounded so. */
+    final void requireFew(List<?> items) {
+        if (items.size() > MAX_LISTED) {
+            throw new SyntaxException(
+                    Code.SQL_TOO_LARGE,
+                    tokens.peek().offset(),
+                    "This statement lists more columns or tables than a database accepts. Split it into steps.");
+        }
+    }
+
+    /** Takes one of PostgreSQL's operators, in symbols or as {@code OPERATOR(pg_catalog.~)}. */
+    final void expectOperator() {
+        if (!acceptOperatorOtherThan(Set.of())) {
+            throw tokens.unexpected("an operator");
+        }
+    }
+
+    /** Takes an operator if one comes next, unless it is one of these {@code symbols} on its own. */
+    final boolean acceptOperatorOtherThan(Set<String> symbols) {
+        if (PostgresLexer.isOperator(tokens.peek())) {
+            return !symbols.contains(tokens.peek().key()) && tokens.accept(Token.Kind.SYMBOL);
+        }
+        if (!tokens.accept("OPERATOR", "(")) {
+            return false;
+        }
+        Token schema = tokens.peek();
+        if (isName(schema)) {
+            if (!schema.is("PG_CATALOG") && !schema.text().equals("pg_catalog")) {
+                throw unsupported("OPERATOR(...) may name only pg_catalog. Write the operator without its schema.");
+            }
+            tokens.next();
+            tokens.expect(".");
+        }
+        if (!PostgresLexer.isOperator(tokens.peek())) {
+            throw tokens.unexpected("an operator");
+        }
+        tokens.next();
+        tokens.expect(")");
+        return true;
     }
 
     final boolean atAny(Set<String> keys) {
@@ -124,9 +180,7 @@ abstract class Reader {
             return token.kind() == Token.Kind.QUOTED_NAME || (!postgres && token.kind() == Token.Kind.STRING);
         }
         return postgres
-                ? !Keywords.POSTGRES_RESERVED.contains(token.key())
-                        && !Keywords.POSTGRES_FUNCTION_NAMES.contains(token.key())
-                : !Keywords.SQLITE_RESERVED.contains(token.key());
+                ? !Keywords.postgresReserves(token.key()) : !Keywords.sqliteReserves(token.key());
     }
 
     /** Whether an alias without AS comes next. */
@@ -158,7 +212,11 @@ abstract class Reader {
 
     /** Reads the rest of a dotted name, stopping before {@code .*}. */
     final Name nameFrom(Identifier first) {
-        List<Identifier> parts = new ArrayList<>(List.of(first));
+        if (!tokens.at(".")) {
+            return Name.of(first);
+        }
+        List<Identifier> parts = new ArrayList<>();
+        parts.add(first);
         while (!tokens.at(".", "*") && tokens.accept(".")) {
             parts.add(label());
         }

@@ -1,17 +1,17 @@
 package dev.sqlguard.policy.grammar;
 
-import dev.sqlguard.policy.jsqlparser.Skeleton;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Operator;
 import dev.sqlguard.policy.syntax.Query;
+import dev.sqlguard.policy.syntax.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Rebuilds one SELECT as a skeleton. DISTINCT ON, INTO and WINDOW are read beside it. */
+/** Reads one SELECT, up to its WINDOW clause. */
 final class Selects extends Reader {
     private static final Set<String> AFTER_ITEMS = Keywords.of("""
             ) FROM INTO WHERE GROUP HAVING WINDOW ORDER LIMIT OFFSET FETCH FOR UNION INTERSECT EXCEPT ON RETURNING WITH""");
@@ -22,25 +22,20 @@ final class Selects extends Reader {
     }
 
     Query.Select read() {
-        Skeleton skeleton = skeleton();
-        skeleton.keyword(tokens.expect("SELECT").key());
+        tokens.expect("SELECT");
         List<Expression> clauses = new ArrayList<>();
         boolean distinct = false;
         if (tokens.accept("DISTINCT", "ON")) {
-            clauses.add(new Expression.Operation(Operator.GROUP, new Queries(input).row()));
+            clauses.add(new Expression.Operation(Operator.GROUP, row()));
         } else {
             distinct = acceptDistinct();
         }
-        itemsInto(skeleton, postgres && endsItems(tokens.peek()));
+        List<Query.Item> items = postgres && endsItems(tokens.peek()) ? List.of() : items();
         Name into = postgres && tokens.accept("INTO") ? intoTable() : null;
-        if (tokens.accept("FROM")) {
-            new Joins(input).readInto(skeleton);
-        }
-        clauseInto(skeleton, "WHERE");
-        if (tokens.accept("GROUP", "BY")) {
-            groupByInto(skeleton);
-        }
-        clauseInto(skeleton, "HAVING");
+        List<Source> from = tokens.accept("FROM") ? new Joins(input).read() : List.of();
+        Expression where = tokens.accept("WHERE") ? expression() : null;
+        List<Expression> groupBy = tokens.accept("GROUP", "BY") ? groupBy() : List.of();
+        Expression having = tokens.accept("HAVING") ? expression() : null;
         if (tokens.accept("WINDOW")) {
             do {
                 identifier();
@@ -48,47 +43,25 @@ final class Selects extends Reader {
                 clauses.addAll(new Calls(input).window());
             } while (tokens.accept(","));
         }
-        Query.Select select = skeleton.select();
-        return new Query.Select(
-                select.items(),
-                into,
-                select.from(),
-                select.where(),
-                select.groupBy(),
-                select.having(),
-                clauses,
-                distinct);
+        return new Query.Select(items, into, from, where, groupBy, having, clauses, distinct);
     }
 
-    /** The items of a RETURNING clause. */
+    /** The items of a SELECT or a RETURNING clause. */
     List<Query.Item> items() {
-        Skeleton skeleton = skeleton();
-        skeleton.keyword("SELECT");
-        itemsInto(skeleton, false);
-        return skeleton.select().items();
+        List<Query.Item> items = new ArrayList<>();
+        do {
+            items.add(item());
+            requireFew(items);
+        } while (tokens.accept(","));
+        return items;
     }
 
-    private void itemsInto(Skeleton skeleton, boolean empty) {
-        if (empty) {
-            skeleton.keyword("*");
-            return;
-        }
-        itemInto(skeleton);
-        while (tokens.accept(",")) {
-            skeleton.keyword(",");
-            itemInto(skeleton);
-        }
-    }
-
-    private void itemInto(Skeleton skeleton) {
+    private Query.Item item() {
         if (tokens.at("*")) {
-            skeleton.operand(new Expression.Star(null, tokens.next().offset()));
-            return;
+            return new Query.Item(new Expression.Star(null, tokens.next().offset()), null, null);
         }
-        new Expressions(input).readInto(skeleton);
-        if (tokens.accept("AS") || atBareAlias() || atReservedLabel()) {
-            skeleton.alias(alias());
-        }
+        Expression value = expression();
+        return new Query.Item(value, tokens.accept("AS") || atBareAlias() || atReservedLabel() ? alias() : null, null);
     }
 
     // SQLite would then read a bare TRUE in WHERE or ORDER BY as this column, where the tree holds a constant.
@@ -121,23 +94,12 @@ final class Selects extends Reader {
         return temporary ? temporary(name()) : name();
     }
 
-    private void clauseInto(Skeleton skeleton, String keyword) {
-        if (tokens.accept(keyword)) {
-            skeleton.keyword(keyword);
-            new Expressions(input).readInto(skeleton);
-        }
-    }
-
-    private void groupByInto(Skeleton skeleton) {
+    private List<Expression> groupBy() {
         acceptAny("DISTINCT", "ALL");
         List<Expression> keys = new ArrayList<>();
         groupingKeys(keys);
-        String before = "GROUP BY";
-        for (Expression key : keys) {
-            skeleton.keyword(before);
-            skeleton.operand(key);
-            before = ",";
-        }
+        requireFew(keys);
+        return keys;
     }
 
     // Grouping sets are flattened, since a key inside one may be an output column's name or number like any other.

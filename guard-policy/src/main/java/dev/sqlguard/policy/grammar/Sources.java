@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what one source's placeholder stands for: a table, subquery, function or parenthesised join. */
+/** Reads one source: a table, subquery, function or parenthesised join. */
 final class Sources extends Reader {
     private static final Set<String> POSTGRES_VALUES = Keywords.of("""
             CAST COLLATION CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_CATALOG
@@ -166,7 +166,7 @@ final class Sources extends Reader {
             return List.of();
         }
         name();
-        List<Expression> clauses = new ArrayList<>(new Queries(input).row());
+        List<Expression> clauses = new ArrayList<>(row());
         if (tokens.accept("REPEATABLE")) {
             clauses.add(parenthesised(this::expression));
         }

@@ -122,8 +122,8 @@ final class TableElements extends Reader {
             key = sqliteKey(expression());
         }
         new Calls(input).direction();
-        if (postgres && tokens.accept("WITH") && !new Expressions(input).acceptOperator()) {
-            throw tokens.unexpected("an operator");
+        if (postgres && tokens.accept("WITH")) {
+            expectOperator();
         }
         tokens.accept("AUTOINCREMENT");
         return key;
@@ -212,6 +212,6 @@ final class TableElements extends Reader {
         }
         return tokens.accept("SET", "DEFAULT")
                 || tokens.accept("BY", "DEFAULT")
-                || (atAny(OPTIONS) && tokens.accept(tokens.peek().key()));
+                || tokens.acceptAny(OPTIONS);
     }
 }

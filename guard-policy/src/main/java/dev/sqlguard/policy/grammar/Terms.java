@@ -8,16 +8,11 @@ import dev.sqlguard.policy.syntax.Operator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what one operand's placeholder stands for: a value with its signs, casts, subscripts and fields. */
+/** Reads one operand: a value with its signs, casts, subscripts and fields. */
 final class Terms extends Reader {
-    private static final Set<String> SQLITE_CONSTANTS = Keywords.of("CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP");
-    private static final Set<String> POSTGRES_CONSTANTS = Keywords.of("""
-            CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_CATALOG CURRENT_ROLE
-            CURRENT_USER SESSION_USER USER DEFAULT""");
+    private static final Set<String> SQLITE_PREFIXES = Set.of("-", "+", "~");
     private static final Set<String> NEVER_PREFIXES = Keywords.of("* / % ^ < > = <= >= <> !=");
 
     Terms(Input input) {
@@ -27,52 +22,48 @@ final class Terms extends Reader {
     Expression read() {
         int outer = input.startWrapping();
         boolean prefixed = false;
-        while (postgres
-                ? !atAny(NEVER_PREFIXES) && new Expressions(input).acceptOperator()
-                : acceptAny("-", "+", "~")) {
+        while (postgres ? acceptOperatorOtherThan(NEVER_PREFIXES) : tokens.acceptAny(SQLITE_PREFIXES)) {
             prefixed = true;
         }
         Expression value = primary();
         int wraps = 0;
-        for (UnaryOperator<Expression> suffix = suffix(); suffix != null; suffix = suffix()) {
-            value = suffix.apply(value);
+        for (Expression wrapped = suffix(value); wrapped != null; wrapped = suffix(value)) {
+            value = wrapped;
             wraps++;
         }
         input.endWrapping(outer, wraps);
         return prefixed ? operation(Operator.OTHER, value) : value;
     }
 
-    /** Reads one cast, collation, subscript or field, if one comes next. */
+    /** The value with the one cast, collation, subscript or field that comes next, or null if none does. */
     @Nullable
-    UnaryOperator<Expression> suffix() {
+    Expression suffix(Expression value) {
         if (tokens.accept("COLLATE")) {
             name();
-            return value -> operation(Operator.OTHER, value);
+            return operation(Operator.OTHER, value);
         }
         if (!postgres) {
             return null;
         }
-        if (tokens.accept("::")) {
-            Name type = new Types(input).read();
-            return value -> new Expression.Cast(List.of(value), type);
-        }
-        if (tokens.accept("AT", "LOCAL")) {
-            return value -> operation(Operator.OTHER, value);
-        }
-        if (tokens.accept(".")) {
-            Identifier field =
-                    tokens.at("*") ? new Identifier("*", false, tokens.next().offset()) : label();
-            return value -> new Expression.Member(value, field, List.of());
-        }
-        if (tokens.at("[")) {
-            boolean key =
-                    tokens.peek(1).kind() == Token.Kind.STRING && tokens.peek(2).is("]");
-            List<Expression> bounds = subscript();
-            return value -> new Expression.Operation(
-                    key ? Operator.JSON : Operator.OTHER,
-                    Stream.concat(Stream.of(value), bounds.stream()).toList());
-        }
-        return null;
+        return switch (tokens.peek().key()) {
+            case "::" -> {
+                tokens.next();
+                yield new Expression.Cast(List.of(value), new Types(input).read());
+            }
+            case "AT" -> tokens.accept("AT", "LOCAL") ? operation(Operator.OTHER, value) : null;
+            case "." -> {
+                tokens.next();
+                Identifier field = tokens.at("*") ? new Identifier("*", false, tokens.next().offset()) : label();
+                yield new Expression.Member(value, field, List.of());
+            }
+            case "[" -> {
+                boolean key = tokens.peek(1).kind() == Token.Kind.STRING && tokens.peek(2).is("]");
+                List<Expression> operands = subscript();
+                operands.add(0, value);
+                yield new Expression.Operation(key ? Operator.JSON : Operator.OTHER, operands);
+            }
+            default -> null;
+        };
     }
 
     /** The expressions of {@code [i]} or {@code [from:to]}. */
@@ -114,62 +105,73 @@ final class Terms extends Reader {
         if (atSubquery()) {
             return new Expression.Subquery(subquery());
         }
-        open();
-        List<Expression> items = list(this::expression);
-        close();
+        List<Expression> items = row();
         return items.size() == 1 ? items.get(0) : new Expression.Operation(Operator.ROW, items);
     }
 
     private Expression word() {
-        if (tokens.at("NULL")) {
-            return literal(Expression.Literal.Kind.NULL, tokens.next());
-        }
-        if ((tokens.at("TRUE") || tokens.at("FALSE")) && !tokens.peek(1).is(".")) {
-            return literal(Expression.Literal.Kind.BOOLEAN, tokens.next());
-        }
-        if (atAny(postgres ? POSTGRES_CONSTANTS : SQLITE_CONSTANTS)) {
-            Expression constant = literal(Expression.Literal.Kind.KEYWORD, tokens.next());
-            if (postgres && tokens.accept("(")) {
-                expect(Token.Kind.NUMBER, "a precision");
-                tokens.expect(")");
+        boolean called = tokens.peek(1).is("(");
+        return switch (tokens.peek().key()) {
+            case "NULL" -> literal(Expression.Literal.Kind.NULL, tokens.next());
+            case "TRUE", "FALSE" ->
+                tokens.peek(1).is(".") ? named() : literal(Expression.Literal.Kind.BOOLEAN, tokens.next());
+            case "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP" -> constant();
+            case "NOT" -> {
+                // In a = NOT b = c, NOT still reaches as far as the next AND or OR.
+                tokens.next();
+                yield operation(Operator.NOT, new Expressions(input).condition());
             }
-            return constant;
-        }
-        // In a = NOT b = c, NOT still reaches as far as the next AND or OR.
-        if (tokens.accept("NOT")) {
-            return operation(Operator.NOT, new Expressions(input).condition());
-        }
-        if (tokens.at("CASE")) {
-            return caseExpression();
-        }
-        if (tokens.at("EXISTS", "(")) {
-            tokens.next();
-            return operation(Operator.EXISTS, new Expression.Subquery(subquery()));
-        }
-        if (tokens.at("CAST", "(") || (postgres && tokens.at("TREAT", "("))) {
-            return cast();
-        }
-        Expression special = postgres ? postgresWord() : null;
-        return special == null ? named() : special;
+            case "CASE" -> caseExpression();
+            case "EXISTS" -> called ? exists() : named();
+            case "CAST" -> called ? cast() : named();
+            default -> postgres ? postgresWord(called) : named();
+        };
     }
 
-    private @Nullable Expression postgresWord() {
-        if (tokens.accept("ARRAY")) {
-            return tokens.at("[") ? array() : operation(Operator.OTHER, new Expression.Subquery(subquery()));
-        }
-        if (tokens.at("CURRENT_SCHEMA") && !tokens.peek(1).is("(")) {
-            return literal(Expression.Literal.Kind.KEYWORD, tokens.next());
-        }
-        if (tokens.peek(1).is("(") && acceptAny("ANY", "SOME", "ALL")) {
+    private Expression postgresWord(boolean called) {
+        return switch (tokens.peek().key()) {
+            case "LOCALTIME", "LOCALTIMESTAMP", "CURRENT_CATALOG", "CURRENT_ROLE", "CURRENT_USER", "SESSION_USER", "USER", "DEFAULT" -> constant();
+            case "CURRENT_SCHEMA" -> called ? named() : constant();
+            case "ARRAY" -> {
+                tokens.next();
+                yield tokens.at("[") ? array() : operation(Operator.OTHER, new Expression.Subquery(subquery()));
+            }
+            case "COLLATION" -> tokens.peek(1).is("FOR") ? collationFor() : named();
+            default -> called ? postgresCall() : named();
+        };
+    }
+
+    private Expression postgresCall() {
+        if (acceptAny("ANY", "SOME", "ALL")) {
             return operation(Operator.OTHER, group());
         }
-        if (tokens.peek(1).is("(") && tokens.accept("ROW")) {
-            open();
-            List<Expression> items = tokens.at(")") ? List.of() : list(this::expression);
-            close();
-            return new Expression.Operation(Operator.ROW, items);
+        if (tokens.accept("ROW")) {
+            return new Expression.Operation(Operator.ROW, optionalRow());
         }
-        return new KeywordCalls(input).readIfPresent();
+        if (tokens.at("TREAT")) {
+            return cast();
+        }
+        return tokens.atAny(KeywordCalls.FUNCTIONS) ? new KeywordCalls(input).read() : named();
+    }
+
+    private Expression constant() {
+        Expression constant = literal(Expression.Literal.Kind.KEYWORD, tokens.next());
+        if (postgres && tokens.accept("(")) {
+            expect(Token.Kind.NUMBER, "a precision");
+            tokens.expect(")");
+        }
+        return constant;
+    }
+
+    private Expression exists() {
+        tokens.expect("EXISTS");
+        return operation(Operator.EXISTS, new Expression.Subquery(subquery()));
+    }
+
+    private Expression collationFor() {
+        int offset = tokens.expect("COLLATION").offset();
+        tokens.expect("FOR");
+        return new Calls(input).read(Name.of(new Identifier("pg_collation_for", false, offset)));
     }
 
     private Expression named() {
@@ -178,8 +180,7 @@ final class Terms extends Reader {
             return types.typedLiteral();
         }
         boolean function = postgres
-                && atAny(Keywords.POSTGRES_FUNCTION_NAMES)
-                && tokens.peek(1).is("(");
+                && tokens.peek(1).is("(") && atAny(Keywords.POSTGRES_FUNCTION_NAMES);
         if (!function && !isName(tokens.peek())) {
             throw tokens.unexpected("an expression");
         }

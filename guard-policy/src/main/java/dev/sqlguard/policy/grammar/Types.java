@@ -9,7 +9,6 @@ import java.util.Set;
 
 /** Reads type names, none of whose words is a column. A type of several words is known by its first. */
 final class Types extends Reader {
-    private static final Set<String> CHARACTER_TYPES = Keywords.of("CHARACTER CHAR NCHAR NATIONAL BIT");
     private static final Set<String> INTERVAL_FIELDS = Keywords.of("YEAR MONTH DAY HOUR MINUTE SECOND");
 
     Types(Input input) {
@@ -54,9 +53,6 @@ final class Types extends Reader {
 
     /** Whether a type and then a string come next, as in {@code timestamp(0) with time zone '2026-01-01'}. */
     boolean atTypedLiteral() {
-        if (!isName(tokens.peek())) {
-            return false;
-        }
         int ahead = leadingWords();
         while (tokens.peek(ahead).is(".")) {
             ahead += 2;
@@ -64,7 +60,7 @@ final class Types extends Reader {
         if (tokens.peek(ahead).is("(")) {
             ahead = input.afterGroup(ahead);
         }
-        return tokens.peek(atZone(ahead) ? ahead + 3 : ahead).kind() == Token.Kind.STRING;
+        return tokens.peek(atZone(ahead) ? ahead + 3 : ahead).kind() == Token.Kind.STRING && isName(tokens.peek());
     }
 
     Expression typedLiteral() {
@@ -102,11 +98,16 @@ final class Types extends Reader {
     }
 
     private int leadingWords() {
-        if (tokens.at("DOUBLE", "PRECISION")) {
-            return 2;
-        }
-        int words = tokens.at("NATIONAL", "CHARACTER") || tokens.at("NATIONAL", "CHAR") ? 2 : 1;
-        return atAny(CHARACTER_TYPES) && tokens.peek(words).is("VARYING") ? words + 1 : words;
+        return switch (tokens.peek().key()) {
+            case "DOUBLE" -> tokens.peek(1).is("PRECISION") ? 2 : 1;
+            case "CHARACTER", "CHAR", "NCHAR", "BIT" -> withVarying(1);
+            case "NATIONAL" -> withVarying(tokens.peek(1).is("CHARACTER") || tokens.peek(1).is("CHAR") ? 2 : 1);
+            default -> 1;
+        };
+    }
+
+    private int withVarying(int words) {
+        return tokens.peek(words).is("VARYING") ? words + 1 : words;
     }
 
     private boolean atZone(int ahead) {

@@ -1,11 +1,10 @@
 package dev.sqlguard.policy.grammar;
 
-import dev.sqlguard.policy.jsqlparser.Skeleton;
-import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Alias;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
+import dev.sqlguard.policy.syntax.Operator;
 import dev.sqlguard.policy.syntax.Source;
 import dev.sqlguard.policy.syntax.Statement;
 import dev.sqlguard.policy.syntax.With;
@@ -14,13 +13,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads one INSERT, REPLACE, UPDATE, DELETE or MERGE. JSqlParser lacks a second ON CONFLICT and much of MERGE, so each
- * of their actions is parsed on its own.
- */
+/** Reads one INSERT, REPLACE, UPDATE, DELETE or MERGE. */
 final class Writes extends Reader {
     private final List<Write.Action> actions = new ArrayList<>();
     private final List<Expression> clauses = new ArrayList<>();
+    private List<Source> sources = List.of();
+    private @Nullable Expression condition;
 
     /** A reader for one statement. */
     Writes(Input input) {
@@ -36,68 +34,56 @@ final class Writes extends Reader {
 
     /** Reads what follows a WITH clause that has been read. */
     Write read(With with) {
-        Write head = switch (tokens.peek().key()) {
-            case "UPDATE" -> update();
-            case "DELETE" -> delete();
-            case "MERGE" -> merge();
-            default -> insert();
+        int offset = tokens.peek().offset();
+        Write.Verb typed = Write.Verb.valueOf(tokens.next().key());
+        boolean replaces = typed != Write.Verb.DELETE && typed != Write.Verb.REPLACE && acceptOrReplace();
+        Source target = switch (typed) {
+            case INSERT, REPLACE -> insert();
+            case UPDATE -> update(replaces);
+            case DELETE -> delete();
+            case MERGE -> merge();
         };
-        List<Write.Output> outputs = tokens.accept("RETURNING")
-                ? List.of(new Write.Output(new Selects(input).items(), null, List.of()))
-                : List.of();
+        List<Write.Output> outputs = tokens.accept("RETURNING") ? List.of(returning()) : List.of();
         if (!postgres) {
             clauses.addAll(new Calls(input).orderBy());
             clauses.addAll(new Queries(input).limits());
         }
-        actions.addAll(0, head.actions());
-        return new Write(
-                head.offset(),
-                head.verb(),
-                with,
-                head.target(),
-                head.sources(),
-                head.condition(),
-                actions,
-                clauses,
-                outputs);
+        Write.Verb verb = replaces && typed == Write.Verb.INSERT ? Write.Verb.REPLACE : typed;
+        return new Write(offset, verb, with, target, sources, condition, actions, clauses, outputs);
     }
 
-    private Write update() {
-        Skeleton skeleton = skeleton();
-        skeleton.keyword(tokens.next().key());
-        if (acceptOrReplace()) {
+    private Write.Output returning() {
+        if (postgres && tokens.at("WITH", "(")) {
+            throw unsupported("RETURNING WITH is not understood. Write old.column and new.column.");
+        }
+        return new Write.Output(new Selects(input).items(), null, List.of());
+    }
+
+    private Source update(boolean replaces) {
+        Source target = target(true);
+        actions.add(new Write.Update(null, assignments()));
+        if (replaces) {
             actions.add(new Write.Delete(null));
         }
-        skeleton.source(target(true));
-        assignmentsInto(skeleton);
         if (tokens.accept("FROM")) {
-            new Joins(input).readInto(skeleton);
+            sources = new Joins(input).read();
         }
-        whereInto(skeleton);
-        return skeleton.write();
+        condition = where();
+        return target;
     }
 
-    private Write delete() {
-        Skeleton skeleton = skeleton();
-        tokens.next();
+    private Source delete() {
         tokens.expect("FROM");
-        skeleton.keyword("DELETE FROM");
-        skeleton.source(target(true));
+        Source target = target(true);
+        actions.add(new Write.Delete(null));
         if (postgres && tokens.accept("USING")) {
-            String before = "USING";
-            for (Source source : new Joins(input).read()) {
-                skeleton.keyword(before);
-                skeleton.source(source);
-                before = ",";
-            }
+            sources = new Joins(input).read();
         }
-        whereInto(skeleton);
-        return skeleton.write();
+        condition = where();
+        return target;
     }
 
-    private Write insert() {
-        Token first = tokens.next();
-        Write.Verb verb = first.is("REPLACE") || acceptOrReplace() ? Write.Verb.REPLACE : Write.Verb.INSERT;
+    private Source insert() {
         tokens.expect("INTO");
         Source target = target(false);
         actions.add(rows(null));
@@ -105,44 +91,45 @@ final class Writes extends Reader {
             conflictTarget();
             tokens.expect("DO");
             if (!tokens.accept("NOTHING")) {
-                Write update = updateAction(target, true);
-                actions.add(withCondition(update, update.condition()));
+                tokens.expect("UPDATE");
+                List<Write.Assignment> assignments = assignments();
+                actions.add(new Write.Update(where(), assignments));
             }
         }
-        return new Write(first.offset(), verb, With.NONE, target, List.of(), null, List.of(), List.of(), List.of());
+        return target;
     }
 
-    private Write merge() {
-        int offset = tokens.next().offset();
+    private Source merge() {
         tokens.expect("INTO");
         Source target = target(true);
         tokens.expect("USING");
-        List<Source> sources = List.of(new Joins(input).single());
+        sources = List.of(new Joins(input).single());
         tokens.expect("ON");
-        Expression on = expression();
+        condition = expression();
         do {
-            mergeAction(target);
+            mergeAction();
         } while (tokens.at("WHEN"));
-        return new Write(offset, Write.Verb.MERGE, With.NONE, target, sources, on, List.of(), List.of(), List.of());
+        return target;
     }
 
-    private void mergeAction(Source target) {
+    private void mergeAction() {
         tokens.expect("WHEN");
         tokens.accept("NOT");
         tokens.expect("MATCHED");
         if (tokens.accept("BY")) {
             expectAny("SOURCE", "TARGET");
         }
-        Expression condition = tokens.accept("AND") ? expression() : null;
+        Expression when = tokens.accept("AND") ? expression() : null;
         tokens.expect("THEN");
         if (tokens.accept("DELETE")) {
-            actions.add(new Write.Delete(condition));
+            actions.add(new Write.Delete(when));
         } else if (tokens.accept("INSERT")) {
-            actions.add(rows(condition));
+            actions.add(rows(when));
         } else if (!tokens.accept("DO", "NOTHING")) {
-            actions.add(withCondition(updateAction(target, false), condition));
-        } else if (condition != null) {
-            clauses.add(condition);
+            tokens.expect("UPDATE");
+            actions.add(new Write.Update(when, assignments()));
+        } else if (when != null) {
+            clauses.add(when);
         }
     }
 
@@ -156,15 +143,15 @@ final class Writes extends Reader {
     }
 
     private Source target(boolean takesBareAlias) {
-        Sources sources = new Sources(input);
-        Source.Table table = sources.relation();
+        Sources reader = new Sources(input);
+        Source.Table table = reader.relation();
         boolean aliased = tokens.accept("AS") || (postgres && takesBareAlias && atBareAlias() && !tokens.at("SET"));
         Alias alias = aliased ? new Alias(identifier(), List.of()) : null;
-        sources.skipIndexChoice();
+        reader.skipIndexChoice();
         return new Source.Table(table.name(), alias, table.hints(), List.of());
     }
 
-    private Write.Insert rows(@Nullable Expression condition) {
+    private Write.Insert rows(@Nullable Expression when) {
         List<Identifier> columns = List.of();
         if (tokens.at("(") && !atSubquery()) {
             columns = parenthesised(() -> list(() -> {
@@ -178,10 +165,10 @@ final class Writes extends Reader {
             tokens.expect("VALUE");
         }
         if (tokens.accept("DEFAULT", "VALUES")) {
-            return new Write.Insert(condition, columns, null);
+            return new Write.Insert(when, columns, null);
         }
         return new Write.Insert(
-                condition, columns, new Statement.Read(tokens.peek().offset(), new Queries(input).read()));
+                when, columns, new Statement.Read(tokens.peek().offset(), new Queries(input).read()));
     }
 
     private void conflictTarget() {
@@ -195,36 +182,27 @@ final class Writes extends Reader {
         }
     }
 
-    /** Parses the {@code UPDATE SET} of an upsert or a MERGE as a statement on the same table. */
-    private Write updateAction(Source target, boolean takesWhere) {
-        Skeleton skeleton = skeleton();
-        skeleton.keyword(tokens.expect("UPDATE").key());
-        skeleton.source(target);
-        assignmentsInto(skeleton);
-        if (takesWhere) {
-            whereInto(skeleton);
+    private List<Write.Assignment> assignments() {
+        tokens.expect("SET");
+        List<Write.Assignment> assignments = list(this::assignment);
+        requireFew(assignments);
+        return assignments;
+    }
+
+    private Write.Assignment assignment() {
+        // When only a part of a column is assigned, its new value also depends on these.
+        List<Expression> kept = new ArrayList<>();
+        List<Expression> columns =
+                tokens.at("(") ? parenthesised(() -> list(() -> assigned(kept))) : List.of(assigned(kept));
+        if (postgres || !tokens.accept("==")) {
+            tokens.expect("=");
         }
-        return skeleton.write();
-    }
-
-    private static Write.Action withCondition(Write update, @Nullable Expression condition) {
-        return new Write.Update(condition, ((Write.Update) update.actions().get(0)).assignments());
-    }
-
-    private void assignmentsInto(Skeleton skeleton) {
-        String before = tokens.expect("SET").key();
-        do {
-            List<Expression> kept = new ArrayList<>();
-            List<Expression> columns =
-                    tokens.at("(") ? parenthesised(() -> list(() -> assigned(kept))) : List.of(assigned(kept));
-            if (postgres || !tokens.accept("==")) {
-                tokens.expect("=");
-            }
-            skeleton.keyword(before);
-            skeleton.targets(columns, kept);
-            new Expressions(input).readInto(skeleton);
-            before = ",";
-        } while (tokens.accept(","));
+        Expression value = expression();
+        if (kept.isEmpty()) {
+            return new Write.Assignment(columns, value);
+        }
+        kept.add(value);
+        return new Write.Assignment(columns, new Expression.Operation(Operator.OTHER, kept));
     }
 
     private Expression assigned(List<Expression> kept) {
@@ -248,12 +226,11 @@ final class Writes extends Reader {
         return tokens.index() > start;
     }
 
-    private void whereInto(Skeleton skeleton) {
+    private @Nullable Expression where() {
         if (postgres && tokens.accept("WHERE", "CURRENT", "OF")) {
             identifier();
-        } else if (tokens.accept("WHERE")) {
-            skeleton.keyword("WHERE");
-            new Expressions(input).readInto(skeleton);
+            return null;
         }
+        return tokens.accept("WHERE") ? expression() : null;
     }
 }

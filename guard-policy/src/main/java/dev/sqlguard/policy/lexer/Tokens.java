@@ -3,6 +3,7 @@ package dev.sqlguard.policy.lexer;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.List;
+import java.util.Set;
 
 /** A parser's place in a list of tokens, and its count of nesting. Not thread-safe. */
 public final class Tokens {
@@ -73,6 +74,26 @@ public final class Tokens {
         boolean found = at(keys);
         if (found) {
             index += keys.length;
+        }
+        return found;
+    }
+
+    public boolean accept(Token.Kind kind) {
+        boolean found = at(kind);
+        if (found) {
+            next();
+        }
+        return found;
+    }
+
+    public boolean atAny(Set<String> keys) {
+        return keys.contains(peek().key());
+    }
+
+    public boolean acceptAny(Set<String> keys) {
+        boolean found = atAny(keys);
+        if (found) {
+            next();
         }
         return found;
     }

@@ -3,8 +3,7 @@ package dev.sqlguard.policy.grammar;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.sqlguard.policy.Dialect;
-import dev.sqlguard.policy.postgres.PostgresParser;
-import dev.sqlguard.policy.sqlite.SqliteParser;
+import dev.sqlguard.policy.Parsers;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
@@ -29,7 +28,7 @@ final class Outline {
     private Outline() {}
 
     static Script parse(Dialect dialect, String sql) {
-        return dialect == Dialect.POSTGRES ? PostgresParser.parse(sql) : SqliteParser.parse(sql);
+        return Scripts.read(Parsers.tokenize(dialect, sql), dialect);
     }
 
     static List<Statement> statements(Dialect dialect, String sql) {

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
-import dev.sqlguard.policy.postgres.PostgresParser;
-import dev.sqlguard.policy.sqlite.SqliteParser;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +29,7 @@ class QueriesTest {
             SELECT ((SELECT a) + b), ((SELECT c) UNION SELECT d) § a b c d
             """)
     void postgresKeepsEveryTableAndColumnAndNoOtherWord(String sql, String names) {
-        assertThat(Outline.names(PostgresParser.parse(sql))).isEqualTo(names);
+        assertThat(Outline.names(Outline.parse(Dialect.POSTGRES, sql))).isEqualTo(names);
     }
 
     @ParameterizedTest
@@ -44,7 +42,7 @@ class QueriesTest {
             SELECT sum(a) FILTER (WHERE b) OVER w FROM t WINDOW w AS (ORDER BY c) LIMIT d, e § a b c d e t
             """)
     void sqliteKeepsEveryTableAndColumnAndNoOtherWord(String sql, String names) {
-        assertThat(Outline.names(SqliteParser.parse(sql))).isEqualTo(names);
+        assertThat(Outline.names(Outline.parse(Dialect.SQLITE, sql))).isEqualTo(names);
     }
 
     @ParameterizedTest

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
-import dev.sqlguard.policy.sqlite.SqliteParser;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,7 +60,7 @@ class SizeTest {
     void longListsAreReadToTheirEnd(String head, String item, String tail) {
         String sql = head + (" " + item).repeat(25_000) + " " + tail;
 
-        assertThat(Outline.names(SqliteParser.parse(sql))).endsWith("last");
+        assertThat(Outline.names(Outline.parse(Dialect.SQLITE, sql))).endsWith("last");
     }
 
     @Test

@@ -1,5 +1,0 @@
-/** SQLite's statements. */
-@NullMarked
-package dev.sqlguard.policy.sqlite;
-
-import org.jspecify.annotations.NullMarked;
