@@ -4,7 +4,7 @@ import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
-import dev.sqlguard.policy.lexer.Tokens;
+import dev.sqlguard.policy.descent.Nesting;
 import dev.sqlguard.policy.lineage.Flow;
 import dev.sqlguard.policy.lineage.Graph;
 import dev.sqlguard.policy.lineage.Use;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 final class Facts {
     private static final int MAX_UNKNOWN = 5;
     private static final int MAX_FIELDS = 2_000_000;
-    private static final int MAX_DEPTH = 8 * Tokens.MAX_DEPTH;
+    private static final int MAX_DEPTH = 8 * Nesting.MAX_DEPTH;
 
     final Graph graph;
     final List<Statement> statements = new ArrayList<>();
@@ -127,7 +127,7 @@ final class Facts {
     void descend(int levels) {
         depth += levels;
         if (depth > MAX_DEPTH) {
-            throw Tokens.tooDeep(offset);
+            throw Nesting.tooDeep(offset);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads ALTER, which gives one statement for each of its actions. */
 final class Alterations extends Reader {
-    private static final Set<String> COLUMN_OPTIONS = Keywords.of("""
+    private static final Set<String> COLUMN_OPTIONS = Words.of("""
             SET DROP NOT NULL DEFAULT IDENTITY EXPRESSION IF EXISTS STATISTICS STORAGE PLAIN EXTERNAL EXTENDED MAIN
             COMPRESSION PGLZ LZ4 GENERATED ALWAYS BY RESTART START WITH INCREMENT MINVALUE MAXVALUE NO CYCLE CACHE -""");
 
@@ -21,9 +22,9 @@ final class Alterations extends Reader {
     }
 
     List<Statement> read() {
-        int offset = tokens.expect("ALTER").offset();
+        int offset = expect("ALTER").offset();
         boolean table = tokens.accept("TABLE");
-        if (!table && !tokens.accept("MATERIALIZED", "VIEW") && !acceptAny("VIEW", "INDEX", "SEQUENCE")) {
+        if (!table && !tokens.accept("MATERIALIZED", "VIEW") && !tokens.acceptAny("VIEW", "INDEX", "SEQUENCE")) {
             return List.of(new Prohibitions(input).ofObject(offset, "ALTER"));
         }
         String words = "ALTER " + tokens.previous().key();
@@ -51,7 +52,7 @@ final class Alterations extends Reader {
             tokens.accept("COLUMN");
             elements.columns.add(identifier());
         }
-        tokens.expect("TO");
+        expect("TO");
         identifier();
         return elements.define(offset, Statement.Change.RENAME, target, null);
     }
@@ -110,11 +111,11 @@ final class Alterations extends Reader {
             elements.expressions.add(expression());
         } else if (tokens.accept("ADD")) {
             elements.constraints();
-        } else if (tokens.peek(1).is("(") && acceptAny("SET", "RESET")) {
+        } else if (tokens.peek(1).is("(") && tokens.acceptAny("SET", "RESET")) {
             skipSettings();
         } else {
             expectAny("SET", "DROP", "RESTART");
-            while (atAny(COLUMN_OPTIONS) || tokens.at(Token.Kind.NUMBER)) {
+            while (tokens.atAny(COLUMN_OPTIONS) || tokens.at(Token.Kind.NUMBER)) {
                 tokens.next();
             }
         }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Operator;
@@ -9,7 +10,7 @@ import java.util.Set;
 
 /** Reads a function's arguments, and the orderings and windows that can follow them. */
 final class Calls extends Reader {
-    private static final Set<String> WINDOW_PARTS = Keywords.of("PARTITION ROWS RANGE GROUPS");
+    private static final Set<String> WINDOW_PARTS = Words.of("PARTITION ROWS RANGE GROUPS");
 
     Calls(Input input) {
         super(input);
@@ -19,7 +20,7 @@ final class Calls extends Reader {
     Expression.Call read(Name function) {
         open();
         boolean distinct = acceptDistinct();
-        List<Expression> arguments = tokens.at(")") || tokens.at("ORDER") ? List.of() : list(this::argument);
+        List<Expression> arguments = tokens.at(")") || tokens.at("ORDER") ? List.of() : commaSeparated(this::argument);
         List<Expression> clauses = new ArrayList<>(orderBy());
         close();
         return finish(function, arguments, clauses, distinct);
@@ -28,12 +29,12 @@ final class Calls extends Reader {
     /** Reads the WITHIN GROUP, FILTER and OVER after a call's parentheses, adding to its {@code clauses}. */
     Expression.Call finish(Name function, List<Expression> arguments, List<Expression> clauses, boolean distinct) {
         if (tokens.accept("WITHIN", "GROUP")) {
-            clauses.addAll(parenthesised(this::orderBy));
+            clauses.addAll(enclosed(this::orderBy));
         }
         if (tokens.at("FILTER", "(")) {
             tokens.next();
             open();
-            tokens.expect("WHERE");
+            expect("WHERE");
             clauses.add(expression());
             close();
         }
@@ -50,17 +51,17 @@ final class Calls extends Reader {
     List<Expression> window() {
         List<Expression> expressions = new ArrayList<>();
         open();
-        if (isName(tokens.peek()) && !atAny(WINDOW_PARTS)) {
+        if (isName(tokens.peek()) && !tokens.atAny(WINDOW_PARTS)) {
             tokens.next();
         }
         if (tokens.accept("PARTITION", "BY")) {
-            expressions.add(new Expression.Operation(Operator.GROUP, list(this::expression)));
+            expressions.add(new Expression.Operation(Operator.GROUP, commaSeparated(this::expression)));
         }
         expressions.addAll(orderBy());
-        if (acceptAny("ROWS", "RANGE", "GROUPS")) {
+        if (tokens.acceptAny("ROWS", "RANGE", "GROUPS")) {
             if (tokens.accept("BETWEEN")) {
                 frameBound(expressions);
-                tokens.expect("AND");
+                expect("AND");
             }
             frameBound(expressions);
             if (tokens.accept("EXCLUDE") && !tokens.accept("CURRENT", "ROW") && !tokens.accept("NO", "OTHERS")) {
@@ -73,7 +74,7 @@ final class Calls extends Reader {
 
     /** The keys of an ORDER BY, or none. */
     List<Expression> orderBy() {
-        return tokens.accept("ORDER", "BY") ? list(this::sortKey) : List.of();
+        return tokens.accept("ORDER", "BY") ? commaSeparated(this::sortKey) : List.of();
     }
 
     /** Skips ASC, DESC, USING and NULLS FIRST. */
@@ -81,7 +82,7 @@ final class Calls extends Reader {
         if (postgres && tokens.accept("USING")) {
             expectOperator();
         }
-        acceptAny("ASC", "DESC");
+        tokens.acceptAny("ASC", "DESC");
         if (tokens.accept("NULLS")) {
             expectAny("FIRST", "LAST");
         }

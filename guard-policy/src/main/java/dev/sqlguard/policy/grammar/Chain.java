@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Operator;
@@ -12,9 +13,9 @@ import java.util.Set;
  * those of the rank of {@code ||}, which is the loosest of these in PostgreSQL and the tightest in SQLite.
  */
 final class Chain extends Reader {
-    private static final Set<String> SQLITE_OPERATORS = Keywords.of("+ - * / % & | << >> || -> ->>");
-    private static final Set<String> POSTGRES_COMPARISONS = Keywords.of("< > <= >= = <> !=");
-    private static final Set<String> POSTGRES_ARITHMETIC = Keywords.of("+ - * / % ^ AT OVERLAPS");
+    private static final Set<String> SQLITE_OPERATORS = Words.of("+ - * / % & | << >> || -> ->>");
+    private static final Set<String> POSTGRES_COMPARISONS = Words.of("< > <= >= = <> !=");
+    private static final Set<String> POSTGRES_ARITHMETIC = Words.of("+ - * / % ^ AT OVERLAPS");
 
     private final List<Step> steps = new ArrayList<>();
     private int depth;

@@ -23,12 +23,12 @@ final class CommonTables extends Reader {
             return With.NONE;
         }
         boolean recursive = isName(tokens.peek(1)) && tokens.accept("RECURSIVE");
-        return new With(recursive, list(this::definition));
+        return new With(recursive, commaSeparated(this::definition));
     }
 
     private With.Definition definition() {
         Alias alias = new Alias(identifier(), columnNames());
-        tokens.expect("AS");
+        expect("AS");
         if (!tokens.accept("NOT", "MATERIALIZED")) {
             tokens.accept("MATERIALIZED");
         }
@@ -45,22 +45,22 @@ final class CommonTables extends Reader {
         List<Identifier> added = new ArrayList<>();
         if (tokens.accept("SEARCH")) {
             expectAny("DEPTH", "BREADTH");
-            tokens.expect("FIRST");
-            tokens.expect("BY");
-            list(this::identifier);
-            tokens.expect("SET");
+            expect("FIRST");
+            expect("BY");
+            commaSeparated(this::identifier);
+            expect("SET");
             added.add(identifier());
         }
         if (tokens.accept("CYCLE")) {
-            list(this::identifier);
-            tokens.expect("SET");
+            commaSeparated(this::identifier);
+            expect("SET");
             added.add(identifier());
             if (tokens.accept("TO")) {
                 constant();
-                tokens.expect("DEFAULT");
+                expect("DEFAULT");
                 constant();
             }
-            tokens.expect("USING");
+            expect("USING");
             added.add(identifier());
         }
         return added;
@@ -70,7 +70,7 @@ final class CommonTables extends Reader {
         Types types = new Types(input);
         if (types.atTypedLiteral()) {
             types.typedLiteral();
-        } else if (!acceptAny("TRUE", "FALSE", "NULL")) {
+        } else if (!tokens.acceptAny("TRUE", "FALSE", "NULL")) {
             expect(tokens.at(Token.Kind.NUMBER) ? Token.Kind.NUMBER : Token.Kind.STRING, "a constant");
         }
     }

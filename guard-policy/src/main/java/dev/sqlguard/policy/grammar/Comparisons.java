@@ -100,7 +100,7 @@ final class Comparisons extends Reader {
     }
 
     private Expression equality(Expression left, int rank, boolean negated) {
-        if (postgres && tokens.peek(1).is("(") && acceptAny("ANY", "SOME", "ALL")) {
+        if (postgres && tokens.peek(1).is("(") && tokens.acceptAny("ANY", "SOME", "ALL")) {
             return quantified(left, negated, tokens.previous().is("ALL"));
         }
         return negate(negated, operation(Operator.EQUALS, left, right(rank)));
@@ -142,16 +142,16 @@ final class Comparisons extends Reader {
 
     private Expression between(Expression value, int rank) {
         if (postgres) {
-            acceptAny("SYMMETRIC", "ASYMMETRIC");
+            tokens.acceptAny("SYMMETRIC", "ASYMMETRIC");
         }
         Expression low = new Expressions(input).condition();
-        tokens.expect("AND");
+        expect("AND");
         return operation(Operator.COMPARE, value, low, right(rank));
     }
 
     private Expression match(Expression value, int rank) {
         if (tokens.previous().is("SIMILAR")) {
-            tokens.expect("TO");
+            expect("TO");
         }
         Expressions operands = new Expressions(input);
         Expression pattern = operands.arithmetic();
@@ -173,22 +173,22 @@ final class Comparisons extends Reader {
         if (tokens.accept("DISTINCT", "FROM")) {
             return negate(!negated, operation(Operator.EQUALS, value, right(IS_RANK)));
         }
-        if (acceptAny("NULL", "UNKNOWN")) {
+        if (tokens.acceptAny("NULL", "UNKNOWN")) {
             return negate(negated, operation(Operator.IS_NULL, value));
         }
-        if (acceptAny("TRUE", "FALSE")) {
+        if (tokens.acceptAny("TRUE", "FALSE")) {
             Expression truth = literal(Expression.Literal.Kind.BOOLEAN, tokens.previous());
             return negate(negated, operation(Operator.EQUALS, value, truth));
         }
         if (tokens.accept("JSON")) {
-            acceptAny("VALUE", "ARRAY", "OBJECT", "SCALAR");
+            tokens.acceptAny("VALUE", "ARRAY", "OBJECT", "SCALAR");
             if (tokens.accept("WITH", "UNIQUE") || tokens.accept("WITHOUT", "UNIQUE")) {
                 tokens.accept("KEYS");
             }
-        } else if (acceptAny("NFC", "NFD", "NFKC", "NFKD")) {
-            tokens.expect("NORMALIZED");
-        } else if (!acceptAny("NORMALIZED", "DOCUMENT")) {
-            throw tokens.unexpected("NULL, TRUE, FALSE or DISTINCT FROM");
+        } else if (tokens.acceptAny("NFC", "NFD", "NFKC", "NFKD")) {
+            expect("NORMALIZED");
+        } else if (!tokens.acceptAny("NORMALIZED", "DOCUMENT")) {
+            throw unexpected("NULL, TRUE, FALSE or DISTINCT FROM");
         }
         return negate(negated, operation(Operator.OTHER, value));
     }

@@ -1,8 +1,8 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.syntax.Alias;
-import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Query;
@@ -16,7 +16,7 @@ import java.util.Set;
 /** Reads one CREATE TABLE, INDEX or VIEW. */
 final class Creations extends Reader {
     private static final Set<String> MODIFIERS =
-            Keywords.of("GLOBAL LOCAL TEMP TEMPORARY UNLOGGED UNIQUE RECURSIVE MATERIALIZED");
+            Words.of("GLOBAL LOCAL TEMP TEMPORARY UNLOGGED UNIQUE RECURSIVE MATERIALIZED");
 
     private final TableElements elements;
     private final Set<String> modifiers = new HashSet<>();
@@ -27,9 +27,9 @@ final class Creations extends Reader {
     }
 
     Statement read() {
-        int offset = tokens.expect("CREATE").offset();
+        int offset = expect("CREATE").offset();
         boolean replaces = tokens.accept("OR", "REPLACE");
-        while (atAny(MODIFIERS)) {
+        while (tokens.atAny(MODIFIERS)) {
             modifiers.add(tokens.next().key());
         }
         if (tokens.accept("VIEW")) {
@@ -84,16 +84,15 @@ final class Creations extends Reader {
         if (tokens.accept("DEFAULT")) {
             return;
         }
-        tokens.expect("FOR");
-        tokens.expect("VALUES");
+        expect("FOR");
+        expect("VALUES");
         if (tokens.accept("WITH")) {
             skipSettings();
             return;
         }
-        while (acceptAny("IN", "FROM", "TO")) {
-            elements.expressions.addAll(parenthesised(() -> list(() -> acceptAny("MINVALUE", "MAXVALUE")
-                    ? literal(Expression.Literal.Kind.KEYWORD, tokens.previous())
-                    : expression())));
+        while (tokens.acceptAny("IN", "FROM", "TO")) {
+            elements.expressions.addAll(parenthesised(
+                    () -> tokens.acceptAny("MINVALUE", "MAXVALUE") ? keyword(tokens.previous()) : expression()));
         }
     }
 
@@ -101,7 +100,7 @@ final class Creations extends Reader {
         Name target = target();
         elements.columns.addAll(columnNames());
         options();
-        tokens.expect("AS");
+        expect("AS");
         Query query = body();
         if (modifiers.contains("RECURSIVE")) {
             With with = new With(true, List.of(new With.Definition(new Alias(target.last(), elements.columns), query)));
@@ -114,9 +113,9 @@ final class Creations extends Reader {
     private Query body() {
         Query query = new Queries(input).read();
         if (postgres && tokens.accept("WITH")) {
-            acceptAny("NO", "LOCAL", "CASCADED");
+            tokens.acceptAny("NO", "LOCAL", "CASCADED");
             if (!tokens.accept("CHECK", "OPTION")) {
-                tokens.expect("DATA");
+                expect("DATA");
             }
         }
         return query;
@@ -128,7 +127,7 @@ final class Creations extends Reader {
         }
         tokens.accept("IF", "NOT", "EXISTS");
         List<Identifier> index = tokens.at("ON") ? List.of() : name().parts();
-        tokens.expect("ON");
+        expect("ON");
         Name table = new Sources(input).relation().name();
         // SQLite puts the table's schema before the index's name.
         if (index.size() > 1 && table.parts().size() == 1) {
@@ -143,7 +142,7 @@ final class Creations extends Reader {
         }
         if (tokens.accept("NULLS")) {
             tokens.accept("NOT");
-            tokens.expect("DISTINCT");
+            expect("DISTINCT");
         }
         options();
         if (tokens.accept("WHERE")) {
@@ -164,11 +163,11 @@ final class Creations extends Reader {
 
     private boolean acceptPostgresOption() {
         if (tokens.accept("INHERITS")) {
-            parenthesised(() -> list(elements::parent));
+            parenthesised(elements::parent);
         } else if (tokens.accept("PARTITION", "BY")) {
             identifier();
             elements.expressions.addAll(elements.keys());
-        } else if (acceptAny("USING", "TABLESPACE")) {
+        } else if (tokens.acceptAny("USING", "TABLESPACE")) {
             identifier();
         } else if (tokens.accept("WITH")) {
             skipSettings();

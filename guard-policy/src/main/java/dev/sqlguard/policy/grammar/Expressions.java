@@ -26,19 +26,19 @@ final class Expressions extends Reader {
 
     /** Reads as far as the next AND or OR, one level deeper. */
     Expression condition() {
-        input.descend();
+        nesting.descend();
         Expression condition = negation();
-        input.ascend();
+        nesting.ascend();
         return condition;
     }
 
     /** Reads as far as the next comparison. */
     Expression arithmetic() {
-        int outer = input.startWrapping();
+        int outer = nesting.startChain();
         Expression first = new Terms(input).read();
         Chain chain = new Chain(input);
         Expression whole = chain.after(first);
-        input.endWrapping(outer, chain.depth());
+        endChain(outer, chain.depth());
         return whole;
     }
 
@@ -56,14 +56,14 @@ final class Expressions extends Reader {
     }
 
     private Expression negation() {
-        int outer = input.startWrapping();
+        int outer = nesting.startChain();
         int negations = 0;
         while (tokens.accept("NOT")) {
             negations++;
         }
         Comparisons comparisons = new Comparisons(input);
         Expression condition = comparisons.after(arithmetic());
-        input.endWrapping(outer, negations + comparisons.depth());
+        endChain(outer, negations + comparisons.depth());
         for (int i = 0; i < negations; i++) {
             condition = operation(Operator.NOT, condition);
         }

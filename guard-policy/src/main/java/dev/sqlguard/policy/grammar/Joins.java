@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Source;
@@ -9,7 +10,7 @@ import java.util.Set;
 
 /** Reads the sources of a FROM clause, nested as the engine nests them. */
 final class Joins extends Reader {
-    private static final Set<String> OUTER_KINDS = Set.of("LEFT", "RIGHT", "FULL", "OUTER");
+    private static final Set<String> OUTER_KINDS = Words.of("LEFT RIGHT FULL OUTER");
 
     Joins(Input input) {
         super(input);
@@ -29,7 +30,7 @@ final class Joins extends Reader {
     Source single() {
         Source source = joinsAfter(new Sources(input).read(true));
         if (tokens.at(",")) {
-            throw tokens.unexpected("JOIN");
+            throw unexpected("JOIN");
         }
         return source;
     }
@@ -45,7 +46,7 @@ final class Joins extends Reader {
 
     // In SQLite a comma is a join like any other.
     private boolean atJoin() {
-        return tokens.at("JOIN") || atAny(Keywords.JOIN_KINDS) || (!postgres && tokens.at(","));
+        return tokens.at("JOIN") || tokens.atAny(Keywords.JOIN_KINDS) || (!postgres && tokens.at(","));
     }
 
     private Source.Link link() {
@@ -59,7 +60,7 @@ final class Joins extends Reader {
                 natural |= kind.is("NATURAL");
                 cross |= kind.is("CROSS");
             }
-            tokens.expect("JOIN");
+            expect("JOIN");
         }
         Source right = new Sources(input).read(false);
         // In SQLite any join may go without a condition, and a cross join may have one.
@@ -71,15 +72,15 @@ final class Joins extends Reader {
         Source right = first;
         if (atJoin()) {
             // In "a JOIN b JOIN c ON x ON y", b and c are joined first.
-            input.descend();
+            nesting.descend();
             right = joinsAfter(first);
-            input.ascend();
+            nesting.ascend();
         }
         expectAny("ON", "USING");
         if (tokens.previous().is("ON")) {
             return new Source.Link(right, expression(), List.of(), false, inner);
         }
-        List<Identifier> using = parenthesised(() -> list(this::identifier));
+        List<Identifier> using = parenthesised(this::identifier);
         if (postgres && tokens.at("AS")) {
             throw unsupported("An alias for a USING list is not understood. Name the columns through their tables.");
         }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -14,13 +15,13 @@ import java.util.Set;
  * of SQL/XML and SQL/JSON. A word counts as a keyword only where no value can start, so none hides a column.
  */
 final class KeywordCalls extends Reader {
-    static final Set<String> FUNCTIONS = Keywords.of("""
+    static final Set<String> FUNCTIONS = Words.of("""
             EXTRACT POSITION SUBSTRING OVERLAY TRIM NORMALIZE XMLELEMENT XMLATTRIBUTES XMLFOREST XMLPARSE XMLPI XMLROOT
             XMLSERIALIZE XMLEXISTS XMLNAMESPACES JSON JSON_OBJECT JSON_ARRAY JSON_OBJECTAGG JSON_ARRAYAGG JSON_SERIALIZE
             JSON_QUERY JSON_VALUE JSON_EXISTS""");
     private static final Set<String> BEFORE_VALUE =
-            Keywords.of("FROM FOR IN PLACING SIMILAR ESCAPE VALUE : PASSING DEFAULT PATH");
-    private static final Set<String> OPTIONS = Keywords.of("""
+            Words.of("FROM FOR IN PLACING SIMILAR ESCAPE VALUE : PASSING DEFAULT PATH");
+    private static final Set<String> OPTIONS = Words.of("""
             NOT NULL ABSENT ON WITH WITHOUT UNIQUE KEYS FORMAT JSON ENCODING UTF8 ERROR EMPTY ARRAY OBJECT WRAPPER
             CONDITIONAL UNCONDITIONAL KEEP OMIT QUOTES SCALAR STRING TRUE FALSE UNKNOWN EXISTS PRESERVE STRIP WHITESPACE
             INDENT NO UTF16 UTF32""");
@@ -50,7 +51,7 @@ final class KeywordCalls extends Reader {
         Token function = tokens.next();
         open();
         arguments(function);
-        tokens.expect("COLUMNS");
+        expect("COLUMNS");
         if (function.is("XMLTABLE")) {
             tableColumns(function, columns);
         } else {
@@ -73,7 +74,7 @@ final class KeywordCalls extends Reader {
                     || (tokens.peek(1).kind() == Token.Kind.STRING && tokens.accept("NESTED"))) {
                 expect(Token.Kind.STRING, "a path");
                 options(function);
-                tokens.expect("COLUMNS");
+                expect("COLUMNS");
                 nestedColumns(function, columns);
             } else {
                 columns.add(identifier());
@@ -107,13 +108,13 @@ final class KeywordCalls extends Reader {
             case "EXTRACT" -> {
                 Token field = tokens.at(Token.Kind.STRING) || isName(tokens.peek()) ? tokens.next() : null;
                 if (field == null || !tokens.at("FROM")) {
-                    throw tokens.unexpected("a field such as YEAR, and then FROM");
+                    throw unexpected("a field such as YEAR, and then FROM");
                 }
-                arguments.add(literal(Expression.Literal.Kind.KEYWORD, field));
+                arguments.add(keyword(field));
             }
             case "POSITION" -> arguments.add(new Expressions(input).arithmetic());
             case "TRIM" -> {
-                acceptAny("BOTH", "LEADING", "TRAILING");
+                tokens.acceptAny("BOTH", "LEADING", "TRAILING");
                 tokens.accept("FROM");
                 argument(function);
                 if (tokens.accept("FROM")) {
@@ -122,7 +123,7 @@ final class KeywordCalls extends Reader {
                 }
             }
             case "XMLELEMENT", "XMLPI" -> {
-                tokens.expect("NAME");
+                expect("NAME");
                 label();
             }
             case "XMLPARSE", "XMLSERIALIZE" -> {
@@ -152,7 +153,7 @@ final class KeywordCalls extends Reader {
                 expectAny("YES", "NO");
             }
         } else if (!tokens.accept("VERSION", "NO", "VALUE")) {
-            tokens.expect("VERSION");
+            expect("VERSION");
             arguments.add(expression());
         }
     }
@@ -160,7 +161,7 @@ final class KeywordCalls extends Reader {
     /** Reads what follows a value, as far as the next comma or parenthesis. */
     private void options(Token function) {
         while (true) {
-            if (atAny(BEFORE_VALUE)) {
+            if (tokens.atAny(BEFORE_VALUE)) {
                 tokens.next();
                 acceptPassingMode();
                 arguments.add(expression());
@@ -170,7 +171,7 @@ final class KeywordCalls extends Reader {
                 label();
             } else if (tokens.at("ORDER", "BY")) {
                 clauses.addAll(new Calls(input).orderBy());
-            } else if (atAny(OPTIONS)) {
+            } else if (tokens.atAny(OPTIONS)) {
                 tokens.next();
             } else if (!acceptPassingMode()) {
                 return;

@@ -1,19 +1,20 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import java.util.Set;
 
 /** The words that each engine keeps from being names. Every other keyword is a name wherever one fits. */
 public final class Keywords {
-    private static final Set<String> SQLITE_RESERVED = of("""
+    private static final Set<String> SQLITE_RESERVED = Words.of("""
             ADD ALL ALTER AND AS AUTOINCREMENT BETWEEN CASE CHECK COLLATE COMMIT CONSTRAINT CREATE DEFAULT DEFERRABLE
             DELETE DISTINCT DROP ELSE ESCAPE EXCEPT EXISTS FOREIGN FROM GROUP HAVING IN INDEX INSERT INTERSECT INTO IS
             ISNULL JOIN LIMIT NOT NOTHING NOTNULL NULL ON OR ORDER PRIMARY REFERENCES RETURNING SELECT SET TABLE THEN TO
             TRANSACTION UNION UNIQUE UPDATE USING VALUES WHEN WHERE""");
 
     /** SQLite takes these as names, except for an alias without AS. */
-    static final Set<String> JOIN_KINDS = of("CROSS FULL INNER LEFT NATURAL OUTER RIGHT");
+    static final Set<String> JOIN_KINDS = Words.of("CROSS FULL INNER LEFT NATURAL OUTER RIGHT");
 
-    private static final Set<String> POSTGRES_RESERVED = of("""
+    private static final Set<String> POSTGRES_RESERVED = Words.of("""
             ALL ANALYSE ANALYZE AND ANY ARRAY AS ASC ASYMMETRIC BOTH CASE CAST CHECK COLLATE COLUMN CONSTRAINT CREATE
             CURRENT_CATALOG CURRENT_DATE CURRENT_ROLE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DEFAULT DEFERRABLE
             DESC DISTINCT DO ELSE END EXCEPT FALSE FETCH FOR FOREIGN FROM GRANT GROUP HAVING IN INITIALLY INTERSECT INTO
@@ -22,7 +23,7 @@ public final class Keywords {
             WHEN WHERE WINDOW WITH""");
 
     /** PostgreSQL takes these as the names of functions and types only. */
-    static final Set<String> POSTGRES_FUNCTION_NAMES = of("""
+    static final Set<String> POSTGRES_FUNCTION_NAMES = Words.of("""
             AUTHORIZATION BINARY COLLATION CONCURRENTLY CROSS CURRENT_SCHEMA FREEZE FULL ILIKE INNER IS ISNULL JOIN LEFT
             LIKE NATURAL NOTNULL OUTER OVERLAPS RIGHT SIMILAR TABLESAMPLE VERBOSE""");
 
@@ -35,10 +36,5 @@ public final class Keywords {
 
     public static boolean sqliteReserves(String word) {
         return SQLITE_RESERVED.contains(word);
-    }
-
-    /** The words of a list that has spaces or line breaks between them. */
-    static Set<String> of(String words) {
-        return Set.of(words.split("\\s+"));
     }
 }

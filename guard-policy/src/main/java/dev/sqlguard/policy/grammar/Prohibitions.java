@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Statement;
 import java.util.HashMap;
@@ -72,7 +73,7 @@ final class Prohibitions extends Reader {
 
     private static Map<String, Code> codes(Map<Code, String> wordsByCode) {
         Map<String, Code> codes = new HashMap<>();
-        wordsByCode.forEach((code, words) -> Keywords.of(words).forEach(word -> codes.put(word, code)));
+        wordsByCode.forEach((code, words) -> Words.of(words).forEach(word -> codes.put(word, code)));
         return Map.copyOf(codes);
     }
 }

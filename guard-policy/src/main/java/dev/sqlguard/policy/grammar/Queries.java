@@ -23,9 +23,9 @@ final class Queries extends Reader {
     Query read(With with) {
         List<Query.Body> operands = new ArrayList<>(List.of(operand()));
         boolean distinct = false;
-        while (acceptAny("UNION", "INTERSECT", "EXCEPT")) {
+        while (tokens.acceptAny("UNION", "INTERSECT", "EXCEPT")) {
             distinct |= !tokens.previous().is("UNION") || !tokens.at("ALL");
-            acceptAny("ALL", "DISTINCT");
+            tokens.acceptAny("ALL", "DISTINCT");
             operands.add(operand());
         }
         Query.Body body = operands.size() == 1 ? operands.get(0) : new Query.Compound(operands, distinct);
@@ -43,11 +43,11 @@ final class Queries extends Reader {
         while (true) {
             if (tokens.accept("LIMIT")) {
                 if (!tokens.accept("ALL")) {
-                    limits.addAll(list(this::expression));
+                    limits.addAll(commaSeparated(this::expression));
                 }
             } else if (tokens.accept("OFFSET")) {
                 limits.add(expression());
-                acceptAny("ROW", "ROWS");
+                tokens.acceptAny("ROW", "ROWS");
             } else if (postgres && tokens.accept("FETCH")) {
                 fetch(limits);
             } else {
@@ -58,12 +58,12 @@ final class Queries extends Reader {
 
     private void fetch(List<Expression> limits) {
         expectAny("FIRST", "NEXT");
-        if (!acceptAny("ROW", "ROWS")) {
+        if (!tokens.acceptAny("ROW", "ROWS")) {
             limits.add(expression());
             expectAny("ROW", "ROWS");
         }
         if (!tokens.accept("WITH", "TIES")) {
-            tokens.expect("ONLY");
+            expect("ONLY");
         }
     }
 
@@ -87,7 +87,7 @@ final class Queries extends Reader {
             return new Query.Nested(subquery());
         }
         if (tokens.accept("VALUES")) {
-            return new Query.Values(list(this::row));
+            return new Query.Values(commaSeparated(this::row));
         }
         if (postgres && tokens.at("TABLE")) {
             int offset = tokens.next().offset();
@@ -105,7 +105,7 @@ final class Queries extends Reader {
             expectAny("UPDATE", "SHARE");
             lock = tokens.previous().identifier();
             if (tokens.accept("OF")) {
-                list(this::name);
+                commaSeparated(this::name);
             }
             if (!tokens.accept("SKIP", "LOCKED")) {
                 tokens.accept("NOWAIT");

@@ -1,40 +1,48 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Production;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.PostgresLexer;
 import dev.sqlguard.policy.lexer.Token;
-import dev.sqlguard.policy.lexer.Tokens;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
-import dev.sqlguard.policy.syntax.Operator;
 import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.Source;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 
-/** The steps from which each part of the grammar is read. A reader keeps no place of its own. */
-abstract class Reader {
-    private static final Set<String> AFTER_QUERY = Keywords.of(") UNION INTERSECT EXCEPT ORDER LIMIT OFFSET FETCH FOR");
+/** One part of the grammar, with the reading of names, rows and operators that all parts share. */
+abstract class Reader extends Production {
+    private static final Set<String> AFTER_QUERY = Words.of(") UNION INTERSECT EXCEPT ORDER LIMIT OFFSET FETCH FOR");
 
     /** Well above the 2,000 columns at which the engines stop. */
     private static final int MAX_LISTED = 10_000;
 
+    /** Levels that one operand or one condition may add to the tree without counting as nesting. */
+    private static final int FREE_WRAPS = 2;
+
     final Input input;
-    final Tokens tokens;
+
     final boolean postgres;
 
     Reader(Input input) {
+        super(input.tokens, input.nesting);
         this.input = input;
-        this.tokens = input.tokens;
         this.postgres = input.postgres;
     }
 
     final Expression expression() {
         return new Expressions(input).read();
+    }
+
+    /** Ends a chain of {@link Nesting}, above which {@code wraps} nodes were put. */
+    final void endChain(int before, int wraps) {
+        nesting.wrap(Math.max(0, wraps - FREE_WRAPS));
+        nesting.endChain(before);
     }
 
     /** One or more expressions in parentheses. */
@@ -66,7 +74,7 @@ abstract class Reader {
     /** Takes one of PostgreSQL's operators, in symbols or as {@code OPERATOR(pg_catalog.~)}. */
     final void expectOperator() {
         if (!acceptOperatorOtherThan(Set.of())) {
-            throw tokens.unexpected("an operator");
+            throw unexpected("an operator");
         }
     }
 
@@ -84,72 +92,14 @@ abstract class Reader {
                 throw unsupported("OPERATOR(...) may name only pg_catalog. Write the operator without its schema.");
             }
             tokens.next();
-            tokens.expect(".");
+            expect(".");
         }
         if (!PostgresLexer.isOperator(tokens.peek())) {
-            throw tokens.unexpected("an operator");
+            throw unexpected("an operator");
         }
         tokens.next();
-        tokens.expect(")");
+        expect(")");
         return true;
-    }
-
-    final boolean atAny(Set<String> keys) {
-        return keys.contains(tokens.peek().key());
-    }
-
-    /** Takes one of these words or symbols, if one comes next. */
-    final boolean acceptAny(String... keys) {
-        for (String key : keys) {
-            if (tokens.accept(key)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Takes DISTINCT or ALL, if one comes next, and returns whether it was DISTINCT. */
-    final boolean acceptDistinct() {
-        return !tokens.accept("ALL") && tokens.accept("DISTINCT");
-    }
-
-    final void expectAny(String... keys) {
-        if (!acceptAny(keys)) {
-            throw tokens.unexpected(String.join(" or ", keys));
-        }
-    }
-
-    final Token expect(Token.Kind kind, String expected) {
-        if (!tokens.at(kind)) {
-            throw tokens.unexpected(expected);
-        }
-        return tokens.next();
-    }
-
-    final void open() {
-        input.descend();
-        tokens.expect("(");
-    }
-
-    final void close() {
-        tokens.expect(")");
-        input.ascend();
-    }
-
-    final <T> T parenthesised(Supplier<T> content) {
-        open();
-        T value = content.get();
-        close();
-        return value;
-    }
-
-    /** One or more items with commas between them. */
-    final <T> List<T> list(Supplier<T> item) {
-        List<T> items = new ArrayList<>();
-        do {
-            items.add(item.get());
-        } while (tokens.accept(","));
-        return items;
     }
 
     final boolean startsQuery(int ahead) {
@@ -179,14 +129,13 @@ abstract class Reader {
         if (token.kind() != Token.Kind.WORD) {
             return token.kind() == Token.Kind.QUOTED_NAME || (!postgres && token.kind() == Token.Kind.STRING);
         }
-        return postgres
-                ? !Keywords.postgresReserves(token.key()) : !Keywords.sqliteReserves(token.key());
+        return postgres ? !Keywords.postgresReserves(token.key()) : !Keywords.sqliteReserves(token.key());
     }
 
     /** Whether an alias without AS comes next. */
     final boolean atBareAlias() {
         return isName(tokens.peek())
-                && (postgres || !(atAny(Keywords.JOIN_KINDS) || tokens.at("INDEXED") || atWindowClause()));
+                && (postgres || !(tokens.atAny(Keywords.JOIN_KINDS) || tokens.at("INDEXED") || atWindowClause()));
     }
 
     final boolean atWindowClause() {
@@ -195,8 +144,7 @@ abstract class Reader {
 
     final Identifier identifier() {
         if (!isName(tokens.peek())) {
-            throw tokens.unexpected(
-                    tokens.at(Token.Kind.WORD) ? "a name (a reserved word needs double quotes)" : "a name");
+            throw unexpected(tokens.at(Token.Kind.WORD) ? "a name (a reserved word needs double quotes)" : "a name");
         }
         return tokens.next().identifier();
     }
@@ -225,7 +173,7 @@ abstract class Reader {
 
     /** A list of names in parentheses, or none. */
     final List<Identifier> columnNames() {
-        return tokens.at("(") ? parenthesised(() -> list(this::identifier)) : List.of();
+        return tokens.at("(") ? parenthesised(this::identifier) : List.of();
     }
 
     /** Puts a name that was created with TEMP in the schema where the engine keeps such objects. */
@@ -242,18 +190,6 @@ abstract class Reader {
             tokens.next();
         }
         close();
-    }
-
-    final SyntaxException unsupported(String message) {
-        return new SyntaxException(Code.SQL_UNSUPPORTED, tokens.peek().offset(), message);
-    }
-
-    static Expression operation(Operator operator, Expression... operands) {
-        return new Expression.Operation(operator, List.of(operands));
-    }
-
-    static Expression literal(Expression.Literal.Kind kind, Token token) {
-        return new Expression.Literal(kind, token.text(), token.offset(), token.end());
     }
 
     /** {@code SELECT * FROM source}, and then {@code more}. */

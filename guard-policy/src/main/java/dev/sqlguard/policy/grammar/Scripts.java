@@ -1,10 +1,12 @@
 package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Dialect;
+import dev.sqlguard.policy.descent.OwnStack;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.syntax.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Cuts PostgreSQL's or SQLite's tokens into statements at semicolons, and parses each. Thread-safe. */
@@ -17,20 +19,24 @@ public final class Scripts {
      * @throws SyntaxException if the text before it is not understood
      */
     public static Script read(List<Token> tokens, Dialect dialect) {
-        
+        Token[] all = tokens.toArray(new Token[tokens.size()]);
+        return OwnStack.ifNeeded(stackLevels -> read(all, dialect, stackLevels));
+    }
+
+    private static Script read(Token[] tokens, Dialect dialect, int stackLevels) {
+
         List<Script.Part> parts = new ArrayList<>();
         int start = 0;
-        for (int end = 0; end < tokens.size(); end++) {
-            Token boundary = tokens.get(end);
+        for (int end = 0; end < tokens.length; end++) {
+            Token boundary = tokens[end];
             if (!boundary.is(";") && boundary.kind() != Token.Kind.END) {
                 continue;
             }
             if (end > start) {
-                List<Token> own = new ArrayList<>(tokens.subList(start, end + 1));
-                own.set(end - start, Token.of(Token.Kind.END, "", boundary.offset(), boundary.offset()));
-                List<Statement> statements = new Statements(new Input(own, dialect)).whole();
-                parts.add(
-                        new Script.Part(own.get(0).offset(), tokens.get(end - 1).end(), statements));
+                Token[] own = Arrays.copyOfRange(tokens, start, end + 1);
+                own[end - start] = Token.of(Token.Kind.END, "", boundary.offset(), boundary.offset());
+                List<Statement> statements = new Statements(new Input(own, dialect, stackLevels)).whole();
+                parts.add(new Script.Part(own[0].offset(), tokens[end - 1].end(), statements));
                 if (Statements.endInForbidden(statements)) {
                     break;
                 }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -13,16 +14,16 @@ import java.util.Set;
 
 /** Reads one SELECT, up to its WINDOW clause. */
 final class Selects extends Reader {
-    private static final Set<String> AFTER_ITEMS = Keywords.of("""
+    private static final Set<String> AFTER_ITEMS = Words.of("""
             ) FROM INTO WHERE GROUP HAVING WINDOW ORDER LIMIT OFFSET FETCH FOR UNION INTERSECT EXCEPT ON RETURNING WITH""");
-    private static final Set<String> PERSISTENCE = Keywords.of("LOCAL GLOBAL TEMP TEMPORARY UNLOGGED");
+    private static final Set<String> PERSISTENCE = Words.of("LOCAL GLOBAL TEMP TEMPORARY UNLOGGED");
 
     Selects(Input input) {
         super(input);
     }
 
     Query.Select read() {
-        tokens.expect("SELECT");
+        expect("SELECT");
         List<Expression> clauses = new ArrayList<>();
         boolean distinct = false;
         if (tokens.accept("DISTINCT", "ON")) {
@@ -39,7 +40,7 @@ final class Selects extends Reader {
         if (tokens.accept("WINDOW")) {
             do {
                 identifier();
-                tokens.expect("AS");
+                expect("AS");
                 clauses.addAll(new Calls(input).window());
             } while (tokens.accept(","));
         }
@@ -77,7 +78,7 @@ final class Selects extends Reader {
     private boolean atReservedLabel() {
         return postgres
                 && tokens.at(Token.Kind.WORD)
-                && !atAny(AFTER_ITEMS)
+                && !tokens.atAny(AFTER_ITEMS)
                 && (tokens.peek(1).is(",") || endsItems(tokens.peek(1)));
     }
 
@@ -87,7 +88,8 @@ final class Selects extends Reader {
 
     private Name intoTable() {
         boolean temporary = false;
-        while (atAny(PERSISTENCE) && (isName(tokens.peek(1)) || tokens.peek(1).is("TABLE"))) {
+        while (tokens.atAny(PERSISTENCE)
+                && (isName(tokens.peek(1)) || tokens.peek(1).is("TABLE"))) {
             temporary |= tokens.next().key().startsWith("TEMP");
         }
         tokens.accept("TABLE");
@@ -95,7 +97,7 @@ final class Selects extends Reader {
     }
 
     private List<Expression> groupBy() {
-        acceptAny("DISTINCT", "ALL");
+        tokens.acceptAny("DISTINCT", "ALL");
         List<Expression> keys = new ArrayList<>();
         groupingKeys(keys);
         requireFew(keys);
@@ -110,20 +112,12 @@ final class Selects extends Reader {
                 groupingKeys(keys);
                 close();
             } else if (!tokens.accept("(", ")")) {
-                addFlattened(expression(), keys);
+                addGroupingKeys(expression(), keys);
             }
         } while (tokens.accept(","));
     }
 
     private boolean acceptGroupingSet() {
-        return tokens.accept("GROUPING", "SETS") || (tokens.peek(1).is("(") && acceptAny("ROLLUP", "CUBE"));
-    }
-
-    private static void addFlattened(Expression key, List<Expression> keys) {
-        if (key instanceof Expression.Operation row && row.operator() == Operator.ROW) {
-            row.operands().forEach(operand -> addFlattened(operand, keys));
-        } else {
-            keys.add(key);
-        }
+        return tokens.accept("GROUPING", "SETS") || (tokens.peek(1).is("(") && tokens.acceptAny("ROLLUP", "CUBE"));
     }
 }

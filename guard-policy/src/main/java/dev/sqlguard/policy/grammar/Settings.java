@@ -18,7 +18,7 @@ final class Settings extends Reader {
     }
 
     Statement show() {
-        int offset = tokens.expect("SHOW").offset();
+        int offset = expect("SHOW").offset();
         String setting;
         if (tokens.accept("TRANSACTION", "ISOLATION", "LEVEL")) {
             setting = "transaction_isolation";
@@ -29,9 +29,9 @@ final class Settings extends Reader {
     }
 
     Statement set() {
-        int offset = tokens.expect("SET").offset();
+        int offset = expect("SET").offset();
         if (!tokens.at("SESSION", "AUTHORIZATION") && isName(tokens.peek(1))) {
-            acceptAny("LOCAL", "SESSION");
+            tokens.acceptAny("LOCAL", "SESSION");
         }
         if (tokens.accept("TRANSACTION", "ISOLATION", "LEVEL")) {
             return isolationLevel(offset);
@@ -47,7 +47,7 @@ final class Settings extends Reader {
         if (isIdentity(option)) {
             return new Statement.Forbidden(offset, Code.IDENTITY_CHANGE, "SET " + option.replace('_', ' '));
         }
-        acceptAny("TO", "=");
+        tokens.acceptAny("TO", "=");
         return new Statement.SetOption(offset, option, value());
     }
 
@@ -71,7 +71,7 @@ final class Settings extends Reader {
         if (tokens.accept("XML", "OPTION")) {
             return "XMLOPTION";
         }
-        if (!tokens.peek(1).is(".") && acceptAny("SCHEMA", "NAMES")) {
+        if (!tokens.peek(1).is(".") && tokens.acceptAny("SCHEMA", "NAMES")) {
             return tokens.previous().is("SCHEMA") ? "SEARCH_PATH" : "CLIENT_ENCODING";
         }
         return upperCase(name().written());

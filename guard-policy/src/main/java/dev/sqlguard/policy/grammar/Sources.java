@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Alias;
 import dev.sqlguard.policy.syntax.Expression;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one source: a table, subquery, function or parenthesised join. */
 final class Sources extends Reader {
-    private static final Set<String> POSTGRES_VALUES = Keywords.of("""
+    private static final Set<String> POSTGRES_VALUES = Words.of("""
             CAST COLLATION CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_CATALOG
             CURRENT_ROLE CURRENT_SCHEMA CURRENT_USER SESSION_USER USER""");
 
@@ -52,7 +53,7 @@ final class Sources extends Reader {
     Source.Table relation() {
         if (postgres && tokens.at("ONLY")) {
             List<Identifier> only = List.of(tokens.next().identifier());
-            return new Source.Table(tokens.at("(") ? parenthesised(this::name) : name(), null, only, List.of());
+            return new Source.Table(tokens.at("(") ? enclosed(this::name) : name(), null, only, List.of());
         }
         Name name = name();
         if (postgres) {
@@ -95,7 +96,7 @@ final class Sources extends Reader {
     }
 
     private boolean atFunction() {
-        if (postgres && (atAny(POSTGRES_VALUES) || tokens.at("ROWS", "FROM"))) {
+        if (postgres && (tokens.atAny(POSTGRES_VALUES) || tokens.at("ROWS", "FROM"))) {
             return true;
         }
         int ahead = 1;
@@ -151,14 +152,14 @@ final class Sources extends Reader {
     }
 
     private List<Identifier> declaredColumns() {
-        return parenthesised(() -> list(() -> {
+        return parenthesised(() -> {
             Identifier column = identifier();
             new Types(input).read();
             if (tokens.accept("COLLATE")) {
                 name();
             }
             return column;
-        }));
+        });
     }
 
     private List<Expression> sample() {
@@ -168,7 +169,7 @@ final class Sources extends Reader {
         name();
         List<Expression> clauses = new ArrayList<>(row());
         if (tokens.accept("REPEATABLE")) {
-            clauses.add(parenthesised(this::expression));
+            clauses.add(enclosed(this::expression));
         }
         return clauses;
     }

@@ -2,6 +2,7 @@ package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -14,8 +15,8 @@ import java.util.stream.Stream;
 
 /** Reads one statement, choosing its reader by its first word. */
 final class Statements extends Reader {
-    private static final Set<String> COMMENTED_RELATIONS = Keywords.of("TABLE VIEW INDEX SEQUENCE");
-    private static final Set<String> COMMENTED_PARTS = Keywords.of("CONSTRAINT TRIGGER POLICY RULE");
+    private static final Set<String> COMMENTED_RELATIONS = Words.of("TABLE VIEW INDEX SEQUENCE");
+    private static final Set<String> COMMENTED_PARTS = Words.of("CONSTRAINT TRIGGER POLICY RULE");
 
     Statements(Input input) {
         super(input);
@@ -30,7 +31,7 @@ final class Statements extends Reader {
     List<Statement> whole() {
         List<Statement> statements = tokens.at("EXPLAIN") ? explain() : statement();
         if (!endInForbidden(statements) && !tokens.at(Token.Kind.END)) {
-            throw tokens.unexpected("the end of the statement");
+            throw unexpected("the end of the statement");
         }
         return statements;
     }
@@ -51,11 +52,11 @@ final class Statements extends Reader {
     /** Whether any option asks for the statement to be run. */
     private boolean explainOptions() {
         if (!tokens.at("(") || atSubquery()) {
-            boolean analyzes = acceptAny("ANALYZE", "ANALYSE");
+            boolean analyzes = tokens.acceptAny("ANALYZE", "ANALYSE");
             tokens.accept("VERBOSE");
             return analyzes;
         }
-        return parenthesised(() -> list(this::explainOption)).contains(true);
+        return parenthesised(this::explainOption).contains(true);
     }
 
     private boolean explainOption() {
@@ -100,7 +101,7 @@ final class Statements extends Reader {
             return writes.read(with);
         }
         if (!startsQuery(0) && !tokens.at("(")) {
-            throw tokens.unexpected("a " + (postgres ? Dialect.POSTGRES : Dialect.SQLITE).engine() + " statement");
+            throw unexpected("a " + (postgres ? Dialect.POSTGRES : Dialect.SQLITE).engine() + " statement");
         }
         return new Statement.Read(offset, new Queries(input).read(with));
     }
@@ -117,7 +118,7 @@ final class Statements extends Reader {
 
     private List<Statement> drop() {
         int offset = tokens.next().offset();
-        if (!tokens.accept("MATERIALIZED", "VIEW") && !acceptAny("TABLE", "VIEW", "INDEX")) {
+        if (!tokens.accept("MATERIALIZED", "VIEW") && !tokens.acceptAny("TABLE", "VIEW", "INDEX")) {
             return List.of(new Prohibitions(input).ofObject(offset, "DROP"));
         }
         Token object = tokens.previous();
@@ -125,7 +126,7 @@ final class Statements extends Reader {
             tokens.accept("CONCURRENTLY");
         }
         tokens.accept("IF", "EXISTS");
-        List<Name> names = list(this::name);
+        List<Name> names = commaSeparated(this::name);
         if (tokens.accept("CASCADE") && !object.is("TABLE")) {
             return List.of(
                     new Statement.Forbidden(offset, Code.STATEMENT_FORBIDDEN, "DROP " + object.key() + " CASCADE"));
@@ -137,9 +138,9 @@ final class Statements extends Reader {
     private List<Statement> truncate() {
         int offset = tokens.next().offset();
         tokens.accept("TABLE");
-        List<Name> names = list(() -> new Sources(input).relation().name());
-        if (acceptAny("RESTART", "CONTINUE")) {
-            tokens.expect("IDENTITY");
+        List<Name> names = commaSeparated(() -> new Sources(input).relation().name());
+        if (tokens.acceptAny("RESTART", "CONTINUE")) {
+            expect("IDENTITY");
         }
         boolean cascades = !tokens.accept("RESTRICT") && tokens.accept("CASCADE");
         return defineEach(offset, cascades ? Statement.Change.TRUNCATE_CASCADE : Statement.Change.TRUNCATE, names);
@@ -153,7 +154,7 @@ final class Statements extends Reader {
         if (tokens.at(Token.Kind.END)) {
             return List.of(Statement.Define.of(offset, Statement.Change.STATISTICS, null));
         }
-        return list(() -> {
+        return commaSeparated(() -> {
             Name table = new Sources(input).relation().name();
             return new Statement.Define(
                     offset, Statement.Change.STATISTICS, table, columnNames(), List.of(), List.of(), null);
@@ -162,22 +163,22 @@ final class Statements extends Reader {
 
     private Statement comment() {
         int offset = tokens.next().offset();
-        tokens.expect("ON");
-        acceptAny("MATERIALIZED", "FOREIGN");
+        expect("ON");
+        tokens.acceptAny("MATERIALIZED", "FOREIGN");
         Token object = tokens.next();
         Name target = null;
         List<Identifier> columns = List.of();
         if (object.is("COLUMN")) {
             Identifier table = identifier();
             if (!tokens.at(".")) {
-                throw tokens.unexpected("a dot and the column's name");
+                throw unexpected("a dot and the column's name");
             }
             List<Identifier> parts = nameFrom(table).parts();
             columns = parts.subList(parts.size() - 1, parts.size());
             target = parts.size() > 1 ? new Name(parts.subList(0, parts.size() - 1)) : null;
         } else if (COMMENTED_PARTS.contains(object.key())) {
             identifier();
-            tokens.expect("ON");
+            expect("ON");
             target = tokens.at("DOMAIN") && isName(tokens.peek(1)) ? null : name();
         } else if (COMMENTED_RELATIONS.contains(object.key())) {
             target = name();
@@ -186,7 +187,7 @@ final class Statements extends Reader {
         while (target == null && !tokens.at("IS") && !tokens.at(Token.Kind.END)) {
             tokens.next();
         }
-        tokens.expect("IS");
+        expect("IS");
         if (!tokens.accept("NULL")) {
             expect(Token.Kind.STRING, "a string or NULL");
         }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -15,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the columns, constraints and index keys of one definition, and gathers what they name. */
 final class TableElements extends Reader {
-    private static final Set<String> TABLE_CONSTRAINTS = Keywords.of("CONSTRAINT PRIMARY UNIQUE CHECK FOREIGN NOT");
-    private static final Set<String> BEFORE_NAME = Keywords.of("CONSTRAINT COLLATE MATCH COMPRESSION STORAGE");
-    private static final Set<String> OPTIONS = Keywords.of("""
+    private static final Set<String> TABLE_CONSTRAINTS = Words.of("CONSTRAINT PRIMARY UNIQUE CHECK FOREIGN NOT");
+    private static final Set<String> BEFORE_NAME = Words.of("CONSTRAINT COLLATE MATCH COMPRESSION STORAGE");
+    private static final Set<String> OPTIONS = Words.of("""
             NOT NULL PRIMARY FOREIGN KEY UNIQUE NULLS DISTINCT INCLUDE ASC DESC AUTOINCREMENT ON CONFLICT ROLLBACK ABORT
             FAIL IGNORE REPLACE DELETE UPDATE INSERT SET CASCADE RESTRICT NO ACTION DEFERRABLE INITIALLY DEFERRED
             IMMEDIATE GENERATED ALWAYS STORED VIRTUAL INHERIT VALID ENFORCED""");
-    private static final Set<String> BEFORE_KEYS = Keywords.of("KEY UNIQUE DISTINCT INCLUDE NULL DEFAULT");
+    private static final Set<String> BEFORE_KEYS = Words.of("KEY UNIQUE DISTINCT INCLUDE NULL DEFAULT");
 
     final List<Identifier> columns = new ArrayList<>();
     final List<Expression> expressions = new ArrayList<>();
@@ -51,10 +52,10 @@ final class TableElements extends Reader {
     void element() {
         if (postgres && tokens.accept("LIKE")) {
             references.add(name());
-            while (acceptAny("INCLUDING", "EXCLUDING")) {
+            while (tokens.acceptAny("INCLUDING", "EXCLUDING")) {
                 label();
             }
-        } else if (atAny(TABLE_CONSTRAINTS) || atExclusion()) {
+        } else if (tokens.atAny(TABLE_CONSTRAINTS) || atExclusion()) {
             constraints();
         } else {
             column();
@@ -110,7 +111,7 @@ final class TableElements extends Reader {
 
     /** The keys of an index, a constraint, a partitioning or a conflict target, in their parentheses. */
     List<Expression> keys() {
-        return parenthesised(() -> list(this::key));
+        return parenthesised(this::key);
     }
 
     private Expression key() {
@@ -157,8 +158,8 @@ final class TableElements extends Reader {
             if (tokens.at("(")) {
                 skipSettings();
             }
-        } else if (acceptAny("CHECK", "AS", "WHERE")) {
-            expressions.add(parenthesised(this::expression));
+        } else if (tokens.acceptAny("CHECK", "AS", "WHERE")) {
+            expressions.add(enclosed(this::expression));
         } else if (tokens.accept("DEFAULT")) {
             expressions.add(postgres ? expression() : sqliteDefault());
         } else if (atExclusion()) {
@@ -195,7 +196,7 @@ final class TableElements extends Reader {
         } else if (tokens.accept("USING", "INDEX")) {
             tokens.accept("TABLESPACE");
             identifier();
-        } else if (atAny(BEFORE_NAME)) {
+        } else if (tokens.atAny(BEFORE_NAME)) {
             tokens.next();
             nameFrom(label());
         } else {
@@ -210,8 +211,6 @@ final class TableElements extends Reader {
             skipSettings();
             return true;
         }
-        return tokens.accept("SET", "DEFAULT")
-                || tokens.accept("BY", "DEFAULT")
-                || tokens.acceptAny(OPTIONS);
+        return tokens.accept("SET", "DEFAULT") || tokens.accept("BY", "DEFAULT") || tokens.acceptAny(OPTIONS);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -12,15 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one operand: a value with its signs, casts, subscripts and fields. */
 final class Terms extends Reader {
-    private static final Set<String> SQLITE_PREFIXES = Set.of("-", "+", "~");
-    private static final Set<String> NEVER_PREFIXES = Keywords.of("* / % ^ < > = <= >= <> !=");
+    private static final Set<String> SQLITE_PREFIXES = Words.of("- + ~");
+    private static final Set<String> NEVER_PREFIXES = Words.of("* / % ^ < > = <= >= <> !=");
 
     Terms(Input input) {
         super(input);
     }
 
     Expression read() {
-        int outer = input.startWrapping();
+        int outer = nesting.startChain();
         boolean prefixed = false;
         while (postgres ? acceptOperatorOtherThan(NEVER_PREFIXES) : tokens.acceptAny(SQLITE_PREFIXES)) {
             prefixed = true;
@@ -31,7 +32,7 @@ final class Terms extends Reader {
             value = wrapped;
             wraps++;
         }
-        input.endWrapping(outer, wraps);
+        endChain(outer, wraps);
         return prefixed ? operation(Operator.OTHER, value) : value;
     }
 
@@ -53,11 +54,14 @@ final class Terms extends Reader {
             case "AT" -> tokens.accept("AT", "LOCAL") ? operation(Operator.OTHER, value) : null;
             case "." -> {
                 tokens.next();
-                Identifier field = tokens.at("*") ? new Identifier("*", false, tokens.next().offset()) : label();
+                Identifier field = tokens.at("*")
+                        ? new Identifier("*", false, tokens.next().offset())
+                        : label();
                 yield new Expression.Member(value, field, List.of());
             }
             case "[" -> {
-                boolean key = tokens.peek(1).kind() == Token.Kind.STRING && tokens.peek(2).is("]");
+                boolean key = tokens.peek(1).kind() == Token.Kind.STRING
+                        && tokens.peek(2).is("]");
                 List<Expression> operands = subscript();
                 operands.add(0, value);
                 yield new Expression.Operation(key ? Operator.JSON : Operator.OTHER, operands);
@@ -69,16 +73,16 @@ final class Terms extends Reader {
     /** The expressions of {@code [i]} or {@code [from:to]}. */
     List<Expression> subscript() {
         List<Expression> bounds = new ArrayList<>();
-        input.descend();
-        tokens.expect("[");
+        nesting.descend();
+        expect("[");
         if (!tokens.at(":")) {
             bounds.add(expression());
         }
         if (tokens.accept(":") && !tokens.at("]")) {
             bounds.add(expression());
         }
-        tokens.expect("]");
-        input.ascend();
+        expect("]");
+        nesting.ascend();
         return bounds;
     }
 
@@ -94,7 +98,7 @@ final class Terms extends Reader {
             case WORD -> word();
             case SYMBOL, SEPARATOR, END -> {
                 if (!token.is("(")) {
-                    throw tokens.unexpected("an expression");
+                    throw unexpected("an expression");
                 }
                 yield group();
             }
@@ -130,7 +134,14 @@ final class Terms extends Reader {
 
     private Expression postgresWord(boolean called) {
         return switch (tokens.peek().key()) {
-            case "LOCALTIME", "LOCALTIMESTAMP", "CURRENT_CATALOG", "CURRENT_ROLE", "CURRENT_USER", "SESSION_USER", "USER", "DEFAULT" -> constant();
+            case "LOCALTIME",
+                    "LOCALTIMESTAMP",
+                    "CURRENT_CATALOG",
+                    "CURRENT_ROLE",
+                    "CURRENT_USER",
+                    "SESSION_USER",
+                    "USER",
+                    "DEFAULT" -> constant();
             case "CURRENT_SCHEMA" -> called ? named() : constant();
             case "ARRAY" -> {
                 tokens.next();
@@ -142,7 +153,7 @@ final class Terms extends Reader {
     }
 
     private Expression postgresCall() {
-        if (acceptAny("ANY", "SOME", "ALL")) {
+        if (tokens.acceptAny("ANY", "SOME", "ALL")) {
             return operation(Operator.OTHER, group());
         }
         if (tokens.accept("ROW")) {
@@ -155,22 +166,22 @@ final class Terms extends Reader {
     }
 
     private Expression constant() {
-        Expression constant = literal(Expression.Literal.Kind.KEYWORD, tokens.next());
+        Expression constant = keyword(tokens.next());
         if (postgres && tokens.accept("(")) {
             expect(Token.Kind.NUMBER, "a precision");
-            tokens.expect(")");
+            expect(")");
         }
         return constant;
     }
 
     private Expression exists() {
-        tokens.expect("EXISTS");
+        expect("EXISTS");
         return operation(Operator.EXISTS, new Expression.Subquery(subquery()));
     }
 
     private Expression collationFor() {
-        int offset = tokens.expect("COLLATION").offset();
-        tokens.expect("FOR");
+        int offset = expect("COLLATION").offset();
+        expect("FOR");
         return new Calls(input).read(Name.of(new Identifier("pg_collation_for", false, offset)));
     }
 
@@ -179,10 +190,9 @@ final class Terms extends Reader {
         if (postgres && types.atTypedLiteral()) {
             return types.typedLiteral();
         }
-        boolean function = postgres
-                && tokens.peek(1).is("(") && atAny(Keywords.POSTGRES_FUNCTION_NAMES);
+        boolean function = postgres && tokens.peek(1).is("(") && tokens.atAny(Keywords.POSTGRES_FUNCTION_NAMES);
         if (!function && !isName(tokens.peek())) {
-            throw tokens.unexpected("an expression");
+            throw unexpected("an expression");
         }
         Name name = nameFrom(tokens.next().identifier());
         if (tokens.accept(".", "*")) {
@@ -195,7 +205,7 @@ final class Terms extends Reader {
         tokens.next();
         open();
         Expression value = expression();
-        tokens.expect("AS");
+        expect("AS");
         Name type = new Types(input).read();
         close();
         return new Expression.Cast(List.of(value), type);
@@ -203,31 +213,32 @@ final class Terms extends Reader {
 
     private Expression caseExpression() {
         List<Expression> operands = new ArrayList<>();
-        input.descend();
-        tokens.expect("CASE");
+        nesting.descend();
+        expect("CASE");
         if (!tokens.at("WHEN")) {
             operands.add(expression());
         }
         do {
-            tokens.expect("WHEN");
+            expect("WHEN");
             operands.add(expression());
-            tokens.expect("THEN");
+            expect("THEN");
             operands.add(expression());
         } while (tokens.at("WHEN"));
         if (tokens.accept("ELSE")) {
             operands.add(expression());
         }
-        tokens.expect("END");
-        input.ascend();
+        expect("END");
+        nesting.ascend();
         return new Expression.Operation(Operator.CASE, operands);
     }
 
     private Expression array() {
-        input.descend();
-        tokens.expect("[");
-        List<Expression> items = tokens.at("]") ? List.of() : list(() -> tokens.at("[") ? array() : expression());
-        tokens.expect("]");
-        input.ascend();
+        nesting.descend();
+        expect("[");
+        List<Expression> items =
+                tokens.at("]") ? List.of() : commaSeparated(() -> tokens.at("[") ? array() : expression());
+        expect("]");
+        nesting.ascend();
         return new Expression.Operation(Operator.OTHER, items);
     }
 }

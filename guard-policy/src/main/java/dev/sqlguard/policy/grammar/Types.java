@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.grammar;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -9,7 +10,7 @@ import java.util.Set;
 
 /** Reads type names, none of whose words is a column. A type of several words is known by its first. */
 final class Types extends Reader {
-    private static final Set<String> INTERVAL_FIELDS = Keywords.of("YEAR MONTH DAY HOUR MINUTE SECOND");
+    private static final Set<String> INTERVAL_FIELDS = Words.of("YEAR MONTH DAY HOUR MINUTE SECOND");
 
     Types(Input input) {
         super(input);
@@ -29,7 +30,7 @@ final class Types extends Reader {
             if (tokens.at(Token.Kind.NUMBER)) {
                 tokens.next();
             }
-            tokens.expect("]");
+            expect("]");
         }
         return type;
     }
@@ -101,7 +102,8 @@ final class Types extends Reader {
         return switch (tokens.peek().key()) {
             case "DOUBLE" -> tokens.peek(1).is("PRECISION") ? 2 : 1;
             case "CHARACTER", "CHAR", "NCHAR", "BIT" -> withVarying(1);
-            case "NATIONAL" -> withVarying(tokens.peek(1).is("CHARACTER") || tokens.peek(1).is("CHAR") ? 2 : 1);
+            case "NATIONAL" ->
+                withVarying(tokens.peek(1).is("CHARACTER") || tokens.peek(1).is("CHAR") ? 2 : 1);
             default -> 1;
         };
     }
@@ -117,7 +119,7 @@ final class Types extends Reader {
     }
 
     private void intervalFields() {
-        if (atAny(INTERVAL_FIELDS)) {
+        if (tokens.atAny(INTERVAL_FIELDS)) {
             tokens.next();
             if (tokens.at("TO") && INTERVAL_FIELDS.contains(tokens.peek(1).key())) {
                 skip(2);

@@ -73,7 +73,7 @@ final class Writes extends Reader {
     }
 
     private Source delete() {
-        tokens.expect("FROM");
+        expect("FROM");
         Source target = target(true);
         actions.add(new Write.Delete(null));
         if (postgres && tokens.accept("USING")) {
@@ -84,14 +84,14 @@ final class Writes extends Reader {
     }
 
     private Source insert() {
-        tokens.expect("INTO");
+        expect("INTO");
         Source target = target(false);
         actions.add(rows(null));
         while (tokens.accept("ON", "CONFLICT")) {
             conflictTarget();
-            tokens.expect("DO");
+            expect("DO");
             if (!tokens.accept("NOTHING")) {
-                tokens.expect("UPDATE");
+                expect("UPDATE");
                 List<Write.Assignment> assignments = assignments();
                 actions.add(new Write.Update(where(), assignments));
             }
@@ -100,11 +100,11 @@ final class Writes extends Reader {
     }
 
     private Source merge() {
-        tokens.expect("INTO");
+        expect("INTO");
         Source target = target(true);
-        tokens.expect("USING");
+        expect("USING");
         sources = List.of(new Joins(input).single());
-        tokens.expect("ON");
+        expect("ON");
         condition = expression();
         do {
             mergeAction();
@@ -113,20 +113,20 @@ final class Writes extends Reader {
     }
 
     private void mergeAction() {
-        tokens.expect("WHEN");
+        expect("WHEN");
         tokens.accept("NOT");
-        tokens.expect("MATCHED");
+        expect("MATCHED");
         if (tokens.accept("BY")) {
             expectAny("SOURCE", "TARGET");
         }
         Expression when = tokens.accept("AND") ? expression() : null;
-        tokens.expect("THEN");
+        expect("THEN");
         if (tokens.accept("DELETE")) {
             actions.add(new Write.Delete(when));
         } else if (tokens.accept("INSERT")) {
             actions.add(rows(when));
         } else if (!tokens.accept("DO", "NOTHING")) {
-            tokens.expect("UPDATE");
+            expect("UPDATE");
             actions.add(new Write.Update(when, assignments()));
         } else if (when != null) {
             clauses.add(when);
@@ -154,21 +154,20 @@ final class Writes extends Reader {
     private Write.Insert rows(@Nullable Expression when) {
         List<Identifier> columns = List.of();
         if (tokens.at("(") && !atSubquery()) {
-            columns = parenthesised(() -> list(() -> {
+            columns = parenthesised(() -> {
                 Identifier column = identifier();
                 acceptParts(clauses);
                 return column;
-            }));
+            });
         }
         if (postgres && tokens.accept("OVERRIDING")) {
             expectAny("SYSTEM", "USER");
-            tokens.expect("VALUE");
+            expect("VALUE");
         }
         if (tokens.accept("DEFAULT", "VALUES")) {
             return new Write.Insert(when, columns, null);
         }
-        return new Write.Insert(
-                when, columns, new Statement.Read(tokens.peek().offset(), new Queries(input).read()));
+        return new Write.Insert(when, columns, new Statement.Read(tokens.peek().offset(), new Queries(input).read()));
     }
 
     private void conflictTarget() {
@@ -183,8 +182,8 @@ final class Writes extends Reader {
     }
 
     private List<Write.Assignment> assignments() {
-        tokens.expect("SET");
-        List<Write.Assignment> assignments = list(this::assignment);
+        expect("SET");
+        List<Write.Assignment> assignments = commaSeparated(this::assignment);
         requireFew(assignments);
         return assignments;
     }
@@ -192,10 +191,9 @@ final class Writes extends Reader {
     private Write.Assignment assignment() {
         // When only a part of a column is assigned, its new value also depends on these.
         List<Expression> kept = new ArrayList<>();
-        List<Expression> columns =
-                tokens.at("(") ? parenthesised(() -> list(() -> assigned(kept))) : List.of(assigned(kept));
+        List<Expression> columns = tokens.at("(") ? parenthesised(() -> assigned(kept)) : List.of(assigned(kept));
         if (postgres || !tokens.accept("==")) {
-            tokens.expect("=");
+            expect("=");
         }
         Expression value = expression();
         if (kept.isEmpty()) {

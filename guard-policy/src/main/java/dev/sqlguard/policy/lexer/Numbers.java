@@ -1,6 +1,5 @@
 package dev.sqlguard.policy.lexer;
 
-import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.syntax.SyntaxException;
 
 /** Decimal numbers, which PostgreSQL and SQLite spell alike. */
@@ -14,15 +13,14 @@ final class Numbers {
             skipDigits(lexer);
         }
         int sign = lexer.peek(1) == '+' || lexer.peek(1) == '-' ? 1 : 0;
-        if ((lexer.peek(0) == 'e' || lexer.peek(0) == 'E') && Lexer.isDigit(lexer.peek(1 + sign))) {
+        if (lexer.peek(0) == 'E' && Lexer.isDigit(lexer.peek(1 + sign))) {
             lexer.position += 1 + sign;
             skipDigits(lexer);
         }
     }
 
     static SyntaxException runsIntoName(int offset) {
-        return new SyntaxException(
-                Code.SQL_SYNTAX, offset, "This number runs into a name. Put a space after it, or quote the name.");
+        return Lexer.syntax(offset, "This number runs into a name. Put a space after it, or quote the name.");
     }
 
     private static void skipDigits(Lexer lexer) {

@@ -1,7 +1,5 @@
 package dev.sqlguard.policy.lexer;
 
-import dev.sqlguard.policy.Code;
-import dev.sqlguard.policy.syntax.SyntaxException;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -89,8 +87,7 @@ final class PostgresEscapes {
                 || text.length() != 1
                 || HexFormat.isHexDigit(text.charAt(0))
                 || "+'\" \t\n\r\f".contains(text)) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, token.offset(), "UESCAPE needs one character in quotes. Write UESCAPE '!'.");
+            throw Lexer.syntax(token.offset(), "UESCAPE needs one character in quotes. Write UESCAPE '!'.");
         }
         return text.charAt(0);
     }
@@ -98,8 +95,7 @@ final class PostgresEscapes {
     private static int codePoint(String text, int start, int end, int offset) {
         int point = digitsEnd(text, start, end, 16) == end ? HexFormat.fromHexDigits(text, start, end) : 0;
         if (point == 0 || !Character.isValidCodePoint(point)) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, offset, "This Unicode escape is not valid. Write the character itself.");
+            throw Lexer.syntax(offset, "This Unicode escape is not valid. Write the character itself.");
         }
         return point;
     }

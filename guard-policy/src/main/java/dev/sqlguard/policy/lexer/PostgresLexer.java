@@ -19,14 +19,22 @@ public final class PostgresLexer extends Lexer {
     private static final String BEFORE_DRIVERS_ESCAPE_STRING = "\" \t\n\r\f" + PUNCTUATION + OPERATOR_CHARACTERS;
     private static final int MAX_NAME_BYTES = 63;
 
+    /** Whether there is a {@code U&} token, or a name that may be too long to be kept whole. */
+    private boolean needsDecoding;
+
     private PostgresLexer(String sql) {
         super(sql);
     }
 
     /** The tokens of {@code sql}, closed by an END. Throws {@link SyntaxException} for text that is no token. */
     public static List<Token> tokenize(String sql) {
-        List<Token> scanned = new PostgresLexer(sql).run();
-        List<Token> tokens = new ArrayList<>(scanned.size());
+        PostgresLexer lexer = new PostgresLexer(sql);
+        List<Token> scanned = lexer.run();
+        return lexer.needsDecoding ? lexer.decoded(scanned) : scanned;
+    }
+
+    private List<Token> decoded(List<Token> scanned) {
+        List<Token> decoded = new ArrayList<>(scanned.size());
         int next = 0;
         while (next < scanned.size()) {
             Token token = scanned.get(next++);
@@ -35,9 +43,9 @@ public final class PostgresLexer extends Lexer {
                 token = PostgresEscapes.unicode(token, escape);
                 next += escape == null ? 0 : 2;
             }
-            tokens.add(token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.QUOTED_NAME ? cut(token) : token);
+            decoded.add(token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.QUOTED_NAME ? cut(token) : token);
         }
-        return tokens;
+        return decoded;
     }
 
     /** Whether this token is an operator, built in or not, as opposed to punctuation. */
@@ -51,13 +59,16 @@ public final class PostgresLexer extends Lexer {
     void scan() {
         int start = position;
         char c = peek(0);
-        if (SPACES.indexOf(c) >= 0) {
+        if (isNameStart(c)) {
+            wordOrPrefixedQuote();
+        } else if (SPACES.indexOf(c) >= 0) {
             position++;
-        } else if (sql.startsWith("--", start)) {
+        } else if (at('-', '-')) {
             position = lineEnd(start);
-        } else if (sql.startsWith("/*/", start)) {
-            throw driverDiffers(start, "Put a space after the /* that opens the comment.");
-        } else if (sql.startsWith("/*", start)) {
+        } else if (at('/', '*')) {
+            if (peek(2) == '/') {
+                throw driverDiffers(start, "Put a space after the /* that opens the comment.");
+            }
             skipNestedComment();
         } else if (c == '\'' || c == '"') {
             plainQuote(start);
@@ -65,22 +76,12 @@ public final class PostgresLexer extends Lexer {
             dollar();
         } else if (isDigit(c) || (c == '.' && isDigit(peek(1)))) {
             number();
-        } else if (isNameStart(c)) {
-            wordOrPrefixedQuote();
         } else if (PUNCTUATION.indexOf(c) >= 0) {
             position += c == ':' && (peek(1) == ':' || peek(1) == '=') ? 2 : 1;
             add(Token.Kind.SYMBOL, start);
         } else {
             operator();
         }
-    }
-
-    private int lineEnd(int from) {
-        int end = from;
-        while (end < sql.length() && sql.charAt(end) != '\n' && sql.charAt(end) != '\r') {
-            end++;
-        }
-        return end;
     }
 
     private void plainQuote(int start) {
@@ -90,9 +91,9 @@ public final class PostgresLexer extends Lexer {
         }
         String name = quoted('"');
         if (name.isEmpty()) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, start, "A quoted name cannot be empty. For an empty string, write ''.");
+            throw syntax(start, "A quoted name cannot be empty. For an empty string, write ''.");
         }
+        needsDecoding |= mayBeCut(name.length());
         add(Token.Kind.QUOTED_NAME, name, start);
     }
 
@@ -128,15 +129,16 @@ public final class PostgresLexer extends Lexer {
     private void wordOrPrefixedQuote() {
         int start = position;
         char c = peek(0);
-        if (peek(1) == '\'' && "eEnNbBxX".indexOf(c) >= 0) {
+        if (peek(1) == '\'' && "ENBX".indexOf(c) >= 0) {
             position++;
             switch (c) {
-                case 'e', 'E' -> escapeString(start);
-                case 'n', 'N' -> plainQuote(start);
+                case 'E' -> escapeString(start);
+                case 'N' -> plainQuote(start);
                 default -> bitString(start);
             }
-        } else if ((c == 'u' || c == 'U') && peek(1) == '&' && (peek(2) == '\'' || peek(2) == '"')) {
+        } else if (at('U', '&') && (peek(2) == '\'' || peek(2) == '"')) {
             position += 2;
+            needsDecoding = true;
             plainQuote(start);
         } else {
             while (isNamePart(peek(0))) {
@@ -144,15 +146,16 @@ public final class PostgresLexer extends Lexer {
                     throw driverDiffers(start, "Put this name in double quotes.");
                 }
                 position++;
+                skipPlainName();
             }
+            needsDecoding |= mayBeCut(position - start);
             add(Token.Kind.WORD, start);
         }
     }
 
     private void bitString(int start) {
         if (!plainString().chars().allMatch(HexFormat::isHexDigit)) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, start, "This bit string is malformed. Write only digits, as in B'01' or X'1F'.");
+            throw syntax(start, "This bit string is malformed. Write only digits, as in B'01' or X'1F'.");
         }
         add(Token.Kind.BINARY, start);
     }
@@ -182,7 +185,7 @@ public final class PostgresLexer extends Lexer {
                 return;
             }
         }
-        throw new SyntaxException(Code.SQL_SYNTAX, start, "This quote is never closed. Close it with '.");
+        throw syntax(start, "This quote is never closed. Close it with '.");
     }
 
     private void dollar() {
@@ -198,8 +201,7 @@ public final class PostgresLexer extends Lexer {
             position++;
         }
         if (peek(0) != '$') {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, start, "This $ starts neither a parameter nor a string. Remove or quote it.");
+            throw syntax(start, "This $ starts neither a parameter nor a string. Remove or quote it.");
         }
         String tag = sql.substring(start, ++position);
         if (driverSeesNameBefore(start)
@@ -209,8 +211,7 @@ public final class PostgresLexer extends Lexer {
         }
         int end = sql.indexOf(tag, position);
         if (end < 0) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, start, "This dollar quote is never closed. Close it with the same tag.");
+            throw syntax(start, "This dollar quote is never closed. Close it with the same tag.");
         }
         position = end + tag.length();
         add(Token.Kind.STRING, sql.substring(start + tag.length(), end), start);
@@ -221,9 +222,9 @@ public final class PostgresLexer extends Lexer {
         int radix = peek(0) != '0'
                 ? 10
                 : switch (peek(1)) {
-                    case 'x', 'X' -> 16;
-                    case 'o', 'O' -> 8;
-                    case 'b', 'B' -> 2;
+                    case 'X' -> 16;
+                    case 'O' -> 8;
+                    case 'B' -> 2;
                     default -> 10;
                 };
         if (radix == 10) {
@@ -248,23 +249,18 @@ public final class PostgresLexer extends Lexer {
     private void operator() {
         int start = position;
         boolean standard = true;
-        while (OPERATOR_CHARACTERS.indexOf(peek(0)) >= 0
-                && !sql.startsWith("--", position)
-                && !sql.startsWith("/*", position)) {
-            if (sql.startsWith("??", position)) {
+        while (OPERATOR_CHARACTERS.indexOf(peek(0)) >= 0 && !at('-', '-') && !at('/', '*')) {
+            if (at('?', '?')) {
                 throw driverDiffers(position, "Write a single ? for the operator.");
             }
             standard &= NON_STANDARD_OPERATOR_CHARACTERS.indexOf(peek(0)) < 0;
             position++;
         }
         if (position == start) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX,
-                    start,
-                    "PostgreSQL has no use for this character. Remove it, or put it in quotes.");
+            throw syntax(start, "PostgreSQL has no use for this character. Remove it, or put it in quotes.");
         }
         if (position - start > MAX_NAME_BYTES) {
-            throw new SyntaxException(Code.SQL_SYNTAX, start, "This operator is too long. Put spaces in it.");
+            throw syntax(start, "This operator is too long. Put spaces in it.");
         }
         // In a=-1 the sign is a token of its own, as it is after any operator made of standard characters.
         while (standard && position - start > 1 && "+-".indexOf(sql.charAt(position - 1)) >= 0) {
@@ -286,7 +282,7 @@ public final class PostgresLexer extends Lexer {
 
     /** The server keeps a name's first 63 bytes, so a longer name can stand for a stored one. */
     private static Token cut(Token name) {
-        if (name.text().length() * 3 <= MAX_NAME_BYTES) {
+        if (!mayBeCut(name.text().length())) {
             return name;
         }
         byte[] bytes = name.text().getBytes(StandardCharsets.UTF_8);
@@ -300,8 +296,12 @@ public final class PostgresLexer extends Lexer {
         return Token.of(name.kind(), new String(bytes, 0, length, StandardCharsets.UTF_8), name.offset(), name.end());
     }
 
+    private static boolean mayBeCut(int characters) {
+        return characters * 3 > MAX_NAME_BYTES;
+    }
+
     private static boolean isNameStart(char c) {
-        return c >= 0x80 || c == '_' || Character.isLetter(c);
+        return c >= 0x80 || c == '_' || isLetter(c);
     }
 
     private static boolean isNamePart(char c) {

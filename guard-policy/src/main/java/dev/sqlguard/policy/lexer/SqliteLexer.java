@@ -1,6 +1,5 @@
 package dev.sqlguard.policy.lexer;
 
-import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.HexFormat;
 import java.util.List;
@@ -27,9 +26,9 @@ public final class SqliteLexer extends Lexer {
         char c = peek(0);
         if (SPACES.indexOf(c) >= 0) {
             position++;
-        } else if (sql.startsWith("--", start)) {
+        } else if (at('-', '-')) {
             skipComment("\n");
-        } else if (sql.startsWith("/*", start) && start + 2 < sql.length()) {
+        } else if (at('/', '*') && start + 2 < sql.length()) {
             skipComment("*/");
         } else if (c == '\'' || c == '"' || c == '`') {
             add(c == '\'' ? Token.Kind.STRING : Token.Kind.QUOTED_NAME, quoted(c), start);
@@ -56,7 +55,7 @@ public final class SqliteLexer extends Lexer {
         int start = position;
         int end = sql.indexOf(']', start);
         if (end < 0) {
-            throw new SyntaxException(Code.SQL_SYNTAX, start, "This name is never closed. Close it with ].");
+            throw syntax(start, "This name is never closed. Close it with ].");
         }
         position = end + 1;
         add(Token.Kind.QUOTED_NAME, sql.substring(start + 1, end), start);
@@ -64,7 +63,7 @@ public final class SqliteLexer extends Lexer {
 
     private void number() {
         int start = position;
-        if (peek(0) == '0' && (peek(1) == 'x' || peek(1) == 'X') && HexFormat.isHexDigit(peek(2))) {
+        if (at('0', 'X') && HexFormat.isHexDigit(peek(2))) {
             position += 2;
             while (HexFormat.isHexDigit(peek(0)) || peek(0) == '_') {
                 position++;
@@ -86,8 +85,7 @@ public final class SqliteLexer extends Lexer {
         }
         // SQLite takes $name(...) and $a::b as one Tcl variable, in which quotes and semicolons mean nothing.
         if (!numbered && (position == start + 1 || peek(0) == '(' || peek(0) == ':')) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX,
+            throw syntax(
                     start,
                     "This is not a plain SQLite parameter. Write the value itself, and CAST(x AS type) for a cast.");
         }
@@ -96,14 +94,13 @@ public final class SqliteLexer extends Lexer {
 
     private void wordOrBlob() {
         int start = position;
-        if ((peek(0) == 'x' || peek(0) == 'X') && peek(1) == '\'') {
+        if (at('X', '\'')) {
             position += 2;
             while (HexFormat.isHexDigit(peek(0))) {
                 position++;
             }
             if (peek(0) != '\'' || (position - start) % 2 != 0) {
-                throw new SyntaxException(
-                        Code.SQL_SYNTAX, start, "This blob is malformed. Write pairs of hex digits, as in x'0A1B'.");
+                throw syntax(start, "This blob is malformed. Write pairs of hex digits, as in x'0A1B'.");
             }
             position++;
             add(Token.Kind.BINARY, start);
@@ -111,6 +108,7 @@ public final class SqliteLexer extends Lexer {
         }
         while (isNamePart(peek(0))) {
             position++;
+            skipPlainName();
         }
         add(Token.Kind.WORD, start);
     }
@@ -120,19 +118,18 @@ public final class SqliteLexer extends Lexer {
         for (String symbol : LONG_SYMBOLS) {
             if (sql.startsWith(symbol, start)) {
                 position += symbol.length();
-                add(Token.Kind.SYMBOL, symbol, start);
+                add(Token.Kind.SYMBOL, start);
                 return;
             }
         }
         if (SHORT_SYMBOLS.indexOf(peek(0)) < 0) {
-            throw new SyntaxException(
-                    Code.SQL_SYNTAX, start, "SQLite has no use for this character. Remove it, or put it in quotes.");
+            throw syntax(start, "SQLite has no use for this character. Remove it, or put it in quotes.");
         }
         position++;
         add(Token.Kind.SYMBOL, start);
     }
 
     private static boolean isNamePart(char c) {
-        return c >= 0x80 || c == '_' || c == '$' || Character.isLetterOrDigit(c);
+        return c >= 0x80 || c == '_' || c == '$' || isLetter(c) || isDigit(c);
     }
 }

@@ -23,7 +23,7 @@ public record Token(Kind kind, String text, String key, int offset, int end) {
     }
 
     public static Token of(Kind kind, String text, int offset, int end) {
-        String key = kind == Kind.WORD ? asciiUpperCase(text) : kind == Kind.SYMBOL ? text : "";
+        String key = kind == Kind.WORD ? new String(asciiUpperCase(text)) : kind == Kind.SYMBOL ? text : "";
         return new Token(kind, text, key, offset, end);
     }
 
@@ -36,15 +36,14 @@ public record Token(Kind kind, String text, String key, int offset, int end) {
     }
 
     // Unicode's own mapping would turn the long s and the dotless i into keyword letters, which no engine does.
-    private static String asciiUpperCase(String word) {
-        char[] letters = null;
-        for (int i = 0; i < word.length(); i++) {
-            char c = word.charAt(i);
+    static char[] asciiUpperCase(String text) {
+        char[] characters = text.toCharArray();
+        for (int i = 0; i < characters.length; i++) {
+            char c = characters[i];
             if (c >= 'a' && c <= 'z') {
-                letters = letters == null ? word.toCharArray() : letters;
-                letters[i] = (char) (c - 'a' + 'A');
+                characters[i] = (char) (c - 'a' + 'A');
             }
         }
-        return letters == null ? word : new String(letters);
+        return characters;
     }
 }

@@ -64,9 +64,7 @@ public final class TsqlLexer extends Lexer {
             if (peek(2) == '(' && peek(3) == '*') {
                 throw syntax(position, "SQL Server reads --(* as an ODBC escape, not a comment. Put a space after --.");
             }
-            while (!atEndOfLine()) {
-                position++;
-            }
+            position = lineEnd(position);
         } else if (c == '/' && peek(1) == '*') {
             skipNestedComment();
         } else {
@@ -76,7 +74,7 @@ public final class TsqlLexer extends Lexer {
     }
 
     private boolean separator() {
-        if (!sql.regionMatches(true, position, "GO", 0, 2) || isNamePart(peek(2))) {
+        if (!at('G', 'O') || isNamePart(peek(2))) {
             return false;
         }
         int start = position;
@@ -109,11 +107,11 @@ public final class TsqlLexer extends Lexer {
     private void token() {
         int start = position;
         char c = peek(0);
-        if (c == '\'' || (c == 'N' && peek(1) == '\'')) {
+        if (c == '\'' || (at('N', '\'') && sql.charAt(start) == 'N')) {
             string();
         } else if (c == '[' || c == '"') {
             quotedName(c == '[' ? ']' : '"');
-        } else if (c == '0' && (peek(1) == 'x' || peek(1) == 'X')) {
+        } else if (at('0', 'X')) {
             binary();
         } else if (atDecimal()) {
             number();
@@ -122,7 +120,7 @@ public final class TsqlLexer extends Lexer {
             add(c == '@' ? Token.Kind.VARIABLE : Token.Kind.WORD, start);
         } else if (c == '$' && isNameStart(peek(1))) {
             pseudoColumn();
-        } else if (Character.getType(c) == Character.CURRENCY_SYMBOL) {
+        } else if (c == '$' || (c >= 0x80 && Character.getType(c) == Character.CURRENCY_SYMBOL)) {
             money();
         } else {
             symbol();
@@ -249,6 +247,7 @@ public final class TsqlLexer extends Lexer {
     private void skipName() {
         do {
             position++;
+            skipPlainName();
         } while (isNamePart(peek(0)));
     }
 
@@ -279,7 +278,7 @@ public final class TsqlLexer extends Lexer {
     }
 
     private boolean atExponent() {
-        return peek(0) == 'e' || peek(0) == 'E';
+        return peek(0) == 'E';
     }
 
     private boolean atEndOfLine() {
@@ -306,16 +305,18 @@ public final class TsqlLexer extends Lexer {
     }
 
     private static boolean isNameStart(char c) {
-        return Character.isLetter(c)
-                || c == '_'
-                || c == '#'
-                || c == '@'
-                || (c >= 0x80 && Character.getType(c) == Character.LETTER_NUMBER);
+        if (c < 0x80) {
+            return isLetter(c) || c == '_' || c == '#' || c == '@';
+        }
+        return Character.isLetter(c) || Character.getType(c) == Character.LETTER_NUMBER;
     }
 
     // Thai and the Indic scripts write vowels as marks. Other marks may be invisible, and need brackets.
     private static boolean isNamePart(char c) {
-        if (isNameStart(c) || Character.isDigit(c) || c == '$') {
+        if (c < 0x80) {
+            return isNameStart(c) || isDigit(c) || c == '$';
+        }
+        if (isNameStart(c) || Character.isDigit(c)) {
             return true;
         }
         if (c < 0x0900 || c > 0x0EFF) {
@@ -323,9 +324,5 @@ public final class TsqlLexer extends Lexer {
         }
         int type = Character.getType(c);
         return type == Character.NON_SPACING_MARK || type == Character.COMBINING_SPACING_MARK;
-    }
-
-    private static SyntaxException syntax(int offset, String message) {
-        return new SyntaxException(Code.SQL_SYNTAX, offset, message);
     }
 }

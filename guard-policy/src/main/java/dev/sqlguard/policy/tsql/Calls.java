@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -10,16 +11,16 @@ import java.util.List;
 import java.util.Set;
 
 /** Function calls, conversions and methods, with the special syntax that some built-in functions have. */
-final class Calls extends Production {
+final class Calls extends Reader {
     private static final Set<String> RESERVED_FUNCTIONS =
-            Keywords.setOf("COALESCE CONTAINS CONVERT FREETEXT IDENTITY LEFT NULLIF RIGHT TRY_CONVERT TSEQUAL UPDATE");
-    private static final Set<String> SYSTEM_TYPES = Set.of("geography", "geometry", "hierarchyid");
-    private static final Set<String> TRIM_SIDES = Set.of("LEADING", "TRAILING", "BOTH");
-    private static final Set<String> GRAPH_PATTERN = Keywords.setOf("- < > + = AND");
+            Words.of("COALESCE CONTAINS CONVERT FREETEXT IDENTITY LEFT NULLIF RIGHT TRY_CONVERT TSEQUAL UPDATE");
+    private static final Set<String> SYSTEM_TYPES = Words.of("geography geometry hierarchyid");
+    private static final Set<String> TRIM_SIDES = Words.of("LEADING TRAILING BOTH");
+    private static final Set<String> GRAPH_PATTERN = Words.of("- < > + = AND");
 
     // The text cannot tell column.method() from schema.function(). These names, whose letter case matters, are read as
     // methods, so that what precedes them must resolve as a column. Any other is judged as a user's function.
-    private static final Set<String> SYSTEM_METHODS = Keywords.setOf("""
+    private static final Set<String> SYSTEM_METHODS = Words.of("""
             exist modify nodes query value
             GetAncestor GetDescendant GetLevel GetReparentedValue IsDescendantOf ToString
             AsBinaryZM AsGml AsTextZM BufferWithCurves BufferWithTolerance CurveToLineWithTolerance EnvelopeAngle
@@ -37,7 +38,7 @@ final class Calls extends Production {
     }
 
     boolean atReservedFunction() {
-        return atAny(RESERVED_FUNCTIONS) && tokens.peek(1).is("(");
+        return tokens.atAny(RESERVED_FUNCTIONS) && tokens.peek(1).is("(");
     }
 
     /** Reads from the parenthesis that follows {@code name}, which must be the last thing read. */
@@ -137,7 +138,7 @@ final class Calls extends Production {
         open();
         List<Expression> arguments = new ArrayList<>();
         Token after = tokens.peek(1);
-        if (atAny(TRIM_SIDES) && (after.kind() != Token.Kind.SYMBOL || after.is("(")) && !after.is("COLLATE")) {
+        if (tokens.atAny(TRIM_SIDES) && (after.kind() != Token.Kind.SYMBOL || after.is("(")) && !after.is("COLLATE")) {
             tokens.next();
         }
         if (!tokens.at("FROM")) {
@@ -179,7 +180,7 @@ final class Calls extends Production {
                 open++;
             } else if (tokens.accept(")")) {
                 open--;
-            } else if (!acceptAny(GRAPH_PATTERN)) {
+            } else if (!tokens.acceptAny(GRAPH_PATTERN)) {
                 identifier();
             }
         }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Operator;
 import java.util.ArrayList;
@@ -10,9 +11,9 @@ import java.util.Set;
  * Search conditions. A parenthesis may hold a condition or a value, and one grammar reads both; the server refuses a
  * batch that has one in the other's place.
  */
-final class Conditions extends Production {
-    private static final Set<String> QUANTIFIERS = Set.of("ANY", "SOME", "ALL");
-    private static final Set<String> NEGATABLE = Set.of("IN", "LIKE", "BETWEEN");
+final class Conditions extends Reader {
+    private static final Set<String> QUANTIFIERS = Words.of("ANY SOME ALL");
+    private static final Set<String> NEGATABLE = Words.of("IN LIKE BETWEEN");
 
     Conditions(Grammar grammar) {
         super(grammar);
@@ -76,15 +77,15 @@ final class Conditions extends Production {
             return equality(left, true);
         }
         if (tokens.next().is("!")) {
-            expectEither("<", ">");
+            expectAny("<", ">");
         } else {
             tokens.accept("=");
         }
-        return operation(Operator.COMPARE, left, acceptAny(QUANTIFIERS) ? subquery() : value());
+        return operation(Operator.COMPARE, left, tokens.acceptAny(QUANTIFIERS) ? subquery() : value());
     }
 
     private Expression equality(Expression left, boolean negated) {
-        boolean quantified = acceptAny(QUANTIFIERS);
+        boolean quantified = tokens.acceptAny(QUANTIFIERS);
         if (quantified && tokens.previous().is("ALL") != negated) {
             return operation(Operator.OTHER, left, subquery());
         }

@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.tsql;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
@@ -11,10 +12,10 @@ import java.util.List;
 import java.util.Set;
 
 /** CREATE, ALTER, DROP and TRUNCATE of tables and views. */
-final class Definitions extends Production {
-    private static final Set<String> VIEW_ATTRIBUTES = Set.of("ENCRYPTION", "SCHEMABINDING", "VIEW_METADATA");
+final class Definitions extends Reader {
+    private static final Set<String> VIEW_ATTRIBUTES = Words.of("ENCRYPTION SCHEMABINDING VIEW_METADATA");
     private static final Set<String> OTHER_TABLE_ACTIONS =
-            Keywords.setOf("ALTER CHECK DISABLE DROP ENABLE MERGE NOCHECK REBUILD SET SPLIT SWITCH");
+            Words.of("ALTER CHECK DISABLE DROP ENABLE MERGE NOCHECK REBUILD SET SPLIT SWITCH");
 
     Definitions(Grammar grammar) {
         super(grammar);
@@ -85,7 +86,7 @@ final class Definitions extends Production {
         }
         Name table = name();
         if (tokens.accept("WITH")) {
-            expectEither("CHECK", "NOCHECK");
+            expectAny("CHECK", "NOCHECK");
         }
         TableElements elements = new TableElements(grammar);
         if (tokens.accept("ADD")) {
@@ -99,7 +100,7 @@ final class Definitions extends Production {
             statements.add(elements.define(start, Change.ALTER_COLUMN, table, null));
         } else if (tokens.accept("DROP")) {
             dropElements(start, table, statements);
-        } else if (atAny(OTHER_TABLE_ACTIONS)) {
+        } else if (tokens.atAny(OTHER_TABLE_ACTIONS)) {
             throw new Refusal(
                     start,
                     Code.STATEMENT_FORBIDDEN,

@@ -1,34 +1,34 @@
 package dev.sqlguard.policy.tsql;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Tokens;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
-import dev.sqlguard.policy.lexer.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /** Names what stands where a statement should start, when it is none that the parser reads in full. */
-final class ForbiddenStatements extends Production {
+final class ForbiddenStatements extends Reader {
     private static final int MAX_WORDS = 5;
-    private static final Set<String> OTHER_STATEMENTS = Keywords.setOf("""
+    private static final Set<String> OTHER_STATEMENTS = Words.of("""
             ADD BULK CHECKPOINT CLOSE COPY DBCC DEALLOCATE DISABLE ENABLE FETCH GET KILL LINENO MOVE OPEN READTEXT
             RECEIVE RECONFIGURE RENAME SEND SHUTDOWN UPDATETEXT WAITFOR WRITETEXT
             """);
-    private static final Set<String> ROUTINES =
-            Keywords.setOf("AGGREGATE ASSEMBLY FUNCTION PROC PROCEDURE SYNONYM TRIGGER");
-    private static final Set<String> PRINCIPALS = Keywords.setOf("AUTHORIZATION CREDENTIAL LOGIN POLICY ROLE USER");
+    private static final Set<String> ROUTINES = Words.of("AGGREGATE ASSEMBLY FUNCTION PROC PROCEDURE SYNONYM TRIGGER");
+    private static final Set<String> PRINCIPALS = Words.of("AUTHORIZATION CREDENTIAL LOGIN POLICY ROLE USER");
 
     /** Words after which a kind of object goes on. Any other word ends it, since a name may follow. */
-    private static final Set<String> MODIFIERS = Keywords.setOf("""
+    private static final Set<String> MODIFIERS = Words.of("""
             ALTER APPLICATION ASYMMETRIC AVAILABILITY BROKER COLUMN DATA ENCRYPTION EVENT EXTERNAL FULLTEXT MASTER
             MESSAGE OR PARTITION REMOTE RESOURCE SCOPED SECURITY SERVER SYMMETRIC WORKLOAD XML
             """);
 
-    private static final Set<String> KINDS = Keywords.setOf("""
+    private static final Set<String> KINDS = Words.of("""
             AUDIT CATALOG CERTIFICATE CONTRACT CONVERSATION DATABASE DEFAULT DIALOG ENDPOINT GROUP INDEX KEY QUEUE ROUTE
             RULE SCHEMA SCHEME SEQUENCE SERVICE SESSION SOURCE STATISTICS TABLE TYPE VIEW
             """);
-    private static final Set<String> DATABASE_PARTS = Set.of("AUDIT", "ENCRYPTION", "SCOPED");
+    private static final Set<String> DATABASE_PARTS = Words.of("AUDIT ENCRYPTION SCOPED");
 
     ForbiddenStatements(Grammar grammar) {
         super(grammar);
@@ -55,7 +55,9 @@ final class ForbiddenStatements extends Production {
                         ? new Refusal(start, Code.STATEMENT_FORBIDDEN, "END CONVERSATION")
                         : syntax("This END has no BEGIN. Add one, or remove the END.");
             default ->
-                atAny(OTHER_STATEMENTS) ? new Refusal(start, Code.STATEMENT_FORBIDDEN, start.key()) : notAStatement();
+                tokens.atAny(OTHER_STATEMENTS)
+                        ? new Refusal(start, Code.STATEMENT_FORBIDDEN, start.key())
+                        : notAStatement();
         };
     }
 

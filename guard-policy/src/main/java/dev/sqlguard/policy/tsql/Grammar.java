@@ -1,8 +1,8 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Nesting;
+import dev.sqlguard.policy.descent.Tokens;
 import dev.sqlguard.policy.lexer.Token;
-import dev.sqlguard.policy.lexer.Tokens;
-import java.util.List;
 
 /** The state of one parse, and the parts of the grammar, which reach each other through it. */
 final class Grammar {
@@ -28,10 +28,10 @@ final class Grammar {
     final Windows windows;
     final Types types;
 
-    Grammar(List<Token> list, int stackLevels) {
-        tokens = new Tokens(list);
+    Grammar(Token[] all, int stackLevels) {
+        tokens = new Tokens(all);
         nesting = new Nesting(tokens, stackLevels);
-        queryParentheses = new QueryParentheses(list);
+        queryParentheses = new QueryParentheses(all);
         statements = new Statements(this);
         forbidden = new ForbiddenStatements(this);
         variables = new Variables(this);

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -7,12 +8,12 @@ import java.util.List;
 import java.util.Set;
 
 /** Table hints and query hints. */
-final class Hints extends Production {
-    private static final Set<String> PLAN_HINTS = Keywords.setOf("""
+final class Hints extends Reader {
+    private static final Set<String> PLAN_HINTS = Words.of("""
             FASTFIRSTROW FORCESCAN FORCESEEK INDEX NOEXPAND NOLOCK NOWAIT READCOMMITTED READPAST READUNCOMMITTED SNAPSHOT
             SPATIAL_WINDOW_MAX_CELLS
             """);
-    private static final Set<String> LOCK_AND_LOAD_HINTS = Keywords.setOf("""
+    private static final Set<String> LOCK_AND_LOAD_HINTS = Words.of("""
             HOLDLOCK IGNORE_CONSTRAINTS IGNORE_TRIGGERS KEEPDEFAULTS KEEPIDENTITY PAGLOCK READCOMMITTEDLOCK
             REPEATABLEREAD ROWLOCK SERIALIZABLE TABLOCK TABLOCKX UPDLOCK XLOCK
             """);
@@ -76,7 +77,7 @@ final class Hints extends Production {
         open();
         do {
             // A lone number is the oldest way to name an index.
-            if (!accept(Token.Kind.NUMBER)) {
+            if (!tokens.accept(Token.Kind.NUMBER)) {
                 hints.add(hint());
             }
         } while (tokens.accept(",") || isTableHint(tokens.peek()));
@@ -92,7 +93,7 @@ final class Hints extends Production {
             boolean assigned = tokens.accept("=");
             if (tokens.at("(")) {
                 grammar.optionLists.options();
-            } else if (assigned && !accept(Token.Kind.NUMBER)) {
+            } else if (assigned && !tokens.accept(Token.Kind.NUMBER)) {
                 identifier();
             }
         }
@@ -117,11 +118,11 @@ final class Hints extends Production {
 
     private void tableHintOption() {
         open();
-        if (!accept(Token.Kind.VARIABLE)) {
+        if (!tokens.accept(Token.Kind.VARIABLE)) {
             name();
         }
         while (tokens.accept(",") || isTableHint(tokens.peek())) {
-            if (atAny(LOCK_AND_LOAD_HINTS)) {
+            if (tokens.atAny(LOCK_AND_LOAD_HINTS)) {
                 throw unsupported(tokens.peek().key()
                         + " is not supported in OPTION (TABLE HINT ...). Put it in WITH (...) after the table alone.");
             }

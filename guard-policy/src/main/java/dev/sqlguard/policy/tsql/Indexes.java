@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Name;
@@ -10,13 +11,13 @@ import java.util.List;
 import java.util.Set;
 
 /** Indexes, statistics, and where data is stored. */
-final class Indexes extends Production {
+final class Indexes extends Reader {
     private static final Set<String> KINDS =
-            Keywords.setOf("CLUSTERED COLUMNSTORE JSON NONCLUSTERED PRIMARY SPATIAL UNIQUE VECTOR XML");
-    private static final Set<String> PLACES = Set.of("ON", "TEXTIMAGE_ON", "FILESTREAM_ON");
+            Words.of("CLUSTERED COLUMNSTORE JSON NONCLUSTERED PRIMARY SPATIAL UNIQUE VECTOR XML");
+    private static final Set<String> PLACES = Words.of("ON TEXTIMAGE_ON FILESTREAM_ON");
     private static final Set<String> OLD_OPTIONS =
-            Keywords.setOf("DROP_EXISTING FILLFACTOR IGNORE_DUP_KEY PAD_INDEX SORT_IN_TEMPDB STATISTICS_NORECOMPUTE");
-    private static final Set<String> STATISTICS_OPTIONS = Keywords.setOf("""
+            Words.of("DROP_EXISTING FILLFACTOR IGNORE_DUP_KEY PAD_INDEX SORT_IN_TEMPDB STATISTICS_NORECOMPUTE");
+    private static final Set<String> STATISTICS_OPTIONS = Words.of("""
             ALL AUTO_DROP COLUMNS FULLSCAN INCREMENTAL INDEX MAXDOP NORECOMPUTE PERSIST_SAMPLE_PERCENT RESAMPLE SAMPLE
             """);
 
@@ -65,7 +66,7 @@ final class Indexes extends Production {
         if (atList()) {
             expressions.addAll(parenthesised(this::key));
         }
-        while (tokens.peek(1).is("(") && acceptEither("INCLUDE", "ORDER")) {
+        while (tokens.peek(1).is("(") && tokens.acceptAny("INCLUDE", "ORDER")) {
             expressions.addAll(parenthesised(this::key));
         }
         if (tokens.accept("WHERE")) {
@@ -75,7 +76,7 @@ final class Indexes extends Production {
 
     private Expression key() {
         Expression column = new Expression.Column(Name.of(identifier()));
-        acceptEither("ASC", "DESC");
+        tokens.acceptAny("ASC", "DESC");
         return column;
     }
 
@@ -97,8 +98,8 @@ final class Indexes extends Production {
 
     /** Reads the filegroups or partition schemes that come next. */
     void placement() {
-        while (acceptAny(PLACES)) {
-            if (!accept(Token.Kind.STRING)) {
+        while (tokens.acceptAny(PLACES)) {
+            if (!tokens.accept(Token.Kind.STRING)) {
                 identifier();
             }
             optionalColumns();
@@ -140,11 +141,11 @@ final class Indexes extends Production {
         expectAny(STATISTICS_OPTIONS, "an option such as FULLSCAN");
         if (tokens.previous().is("SAMPLE")) {
             expect(Token.Kind.NUMBER, "a number");
-            expectEither("PERCENT", "ROWS");
+            expectAny("PERCENT", "ROWS");
         } else if (tokens.accept("ON", "PARTITIONS")) {
             grammar.optionLists.options();
-        } else if (tokens.accept("=") && !accept(Token.Kind.NUMBER)) {
-            expectEither("ON", "OFF");
+        } else if (tokens.accept("=") && !tokens.accept(Token.Kind.NUMBER)) {
+            expectAny("ON", "OFF");
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import java.text.Normalizer;
 import java.util.Locale;
@@ -8,7 +9,7 @@ import java.util.Set;
 /** The words that SQL Server never takes for a name. */
 public final class Keywords {
     // The documentation also lists DISK, DUMP, LOAD, PRECISION and SECURITYAUDIT, which the server accepts as names.
-    private static final Set<String> RESERVED = setOf("""
+    private static final Set<String> RESERVED = Words.of("""
             ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN BETWEEN BREAK BROWSE BULK BY CASCADE CASE CHECK
             CHECKPOINT CLOSE CLUSTERED COALESCE COLLATE COLUMN COMMIT COMPUTE CONSTRAINT CONTAINS CONTAINSTABLE CONTINUE
             CONVERT CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER CURSOR DATABASE DBCC
@@ -26,10 +27,6 @@ public final class Keywords {
             """);
 
     private Keywords() {}
-
-    static Set<String> setOf(String spaceSeparated) {
-        return Set.of(spaceSeparated.strip().split("\\s+"));
-    }
 
     static boolean isReserved(Token token) {
         return reserves(token.key());

@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.tsql;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Name;
 import java.util.ArrayList;
@@ -12,12 +13,12 @@ import java.util.Set;
  * inside parentheses, where no statement can start. The shape has no room for a subquery, since SELECT is not in it,
  * nor for a user's function, whose name needs a dot.
  */
-final class OptionLists extends Production {
-    private static final Set<String> PLAIN = Keywords.setOf("""
+final class OptionLists extends Reader {
+    private static final Set<String> PLAIN = Words.of("""
             = - ALL AS ASC CLUSTERED DEFAULT DESC DISTRIBUTED FILLFACTOR FOR FUNCTION GROUP INDEX JOIN LEFT MERGE NULL
             OF OFF ON ORDER PLAN RIGHT TO UNION USE VALUES
             """);
-    private static final Set<String> NAMING_A_TABLE = Set.of("HISTORY_TABLE", "LEDGER_VIEW");
+    private static final Set<String> NAMING_A_TABLE = Words.of("HISTORY_TABLE LEDGER_VIEW");
 
     /**
      * What a list of options does beyond tuning.
@@ -67,17 +68,17 @@ final class OptionLists extends Production {
                 list();
             } else if (atName()) {
                 word();
-            } else if (!acceptAny(PLAIN) && !acceptConstant()) {
+            } else if (!tokens.acceptAny(PLAIN) && !acceptConstant()) {
                 throw unexpected("an option or )");
             }
         } while (!tokens.at(",") && !tokens.at(")"));
     }
 
     private boolean acceptConstant() {
-        return accept(Token.Kind.NUMBER)
-                || accept(Token.Kind.STRING)
-                || accept(Token.Kind.BINARY)
-                || accept(Token.Kind.VARIABLE);
+        return tokens.accept(Token.Kind.NUMBER)
+                || tokens.accept(Token.Kind.STRING)
+                || tokens.accept(Token.Kind.BINARY)
+                || tokens.accept(Token.Kind.VARIABLE);
     }
 
     private void word() {

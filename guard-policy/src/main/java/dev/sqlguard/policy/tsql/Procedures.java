@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** EXEC in all its forms. */
-final class Procedures extends Production {
+final class Procedures extends Reader {
     Procedures(Grammar grammar) {
         super(grammar);
     }
@@ -90,7 +90,7 @@ final class Procedures extends Production {
         } else {
             argument = grammar.values.atSignedNumber() ? grammar.values.signedNumber() : grammar.values.primary();
         }
-        acceptEither("OUTPUT", "OUT");
+        tokens.acceptAny("OUTPUT", "OUT");
         return argument;
     }
 
@@ -101,7 +101,7 @@ final class Procedures extends Production {
         do {
             if (!tokens.accept("RESULT", "SETS")) {
                 expect("RECOMPILE");
-            } else if (!acceptEither("NONE", "UNDEFINED")) {
+            } else if (!tokens.acceptAny("NONE", "UNDEFINED")) {
                 throw unsupported("WITH RESULT SETS renames a procedure's columns, which is not supported. Remove it.");
             }
         } while (tokens.accept(","));

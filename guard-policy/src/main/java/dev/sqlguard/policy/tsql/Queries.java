@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Alias;
 import dev.sqlguard.policy.syntax.Expression;
@@ -14,9 +15,9 @@ import java.util.List;
 import java.util.Set;
 
 /** SELECT, set operations and common table expressions. */
-final class Queries extends Production {
-    private static final Set<String> SET_OPERATORS = Set.of("UNION", "EXCEPT", "INTERSECT");
-    private static final Set<String> DOCUMENT_WORDS = Keywords.setOf("""
+final class Queries extends Reader {
+    private static final Set<String> SET_OPERATORS = Words.of("UNION EXCEPT INTERSECT");
+    private static final Set<String> DOCUMENT_WORDS = Words.of("""
             AUTO ELEMENTS EXPLICIT INCLUDE_NULL_VALUES PATH RAW ROOT TYPE WITHOUT_ARRAY_WRAPPER XMLDATA XMLSCHEMA
             """);
 
@@ -37,7 +38,7 @@ final class Queries extends Production {
             if (tokens.accept("XMLNAMESPACES")) {
                 parenthesised(this::namespace);
             } else if (tokens.accept("CHANGE_TRACKING_CONTEXT", "(")) {
-                if (!accept(Token.Kind.BINARY)) {
+                if (!tokens.accept(Token.Kind.BINARY)) {
                     variable();
                 }
                 expect(")");
@@ -82,14 +83,14 @@ final class Queries extends Production {
             List<Expression> orderBy = grammar.windows.orderBy();
             List<Expression> limits = orderBy.isEmpty() ? List.of() : limits();
             // In a subquery, each operand that has a TOP may have an ORDER BY of its own, the last one too.
-            boolean ownOrder = atAny(SET_OPERATORS) || (inner && !operands.isEmpty() && hasTop(operand));
+            boolean ownOrder = tokens.atAny(SET_OPERATORS) || (inner && !operands.isEmpty() && hasTop(operand));
             if (ownOrder && !orderBy.isEmpty()) {
                 operand = new Query.Nested(new Query(With.NONE, operand, orderBy, limits, null, false));
                 orderBy = List.of();
                 limits = List.of();
             }
             operands.add(operand);
-            if (!acceptAny(SET_OPERATORS)) {
+            if (!tokens.acceptAny(SET_OPERATORS)) {
                 return finish(
                         with, operands.size() == 1 ? operand : new Query.Compound(operands, distinct), orderBy, limits);
             }
@@ -106,15 +107,15 @@ final class Queries extends Production {
         List<Expression> limits = new ArrayList<>();
         if (tokens.accept("OFFSET")) {
             limits.add(value());
-            expectEither("ROWS", "ROW");
+            expectAny("ROWS", "ROW");
         }
         // Without an OFFSET, a plain FETCH starts a cursor statement.
         if (tokens.accept("FETCH", "APPROXIMATE")
                 || tokens.accept("FETCH", "APPROX")
                 || (!limits.isEmpty() && tokens.accept("FETCH"))) {
-            expectEither("NEXT", "FIRST");
+            expectAny("NEXT", "FIRST");
             limits.add(value());
-            expectEither("ROWS", "ROW");
+            expectAny("ROWS", "ROW");
             expect("ONLY");
         }
         return limits;
@@ -125,7 +126,7 @@ final class Queries extends Production {
         boolean document = false;
         grammar.hints.queryHints();
         if (tokens.accept("FOR")) {
-            if (acceptEither("XML", "JSON")) {
+            if (tokens.acceptAny("XML", "JSON")) {
                 document = true;
                 documentOptions();
             } else if (tokens.at("UPDATE")) {
@@ -147,7 +148,7 @@ final class Queries extends Production {
             }
             expectAny(DOCUMENT_WORDS, "an option of FOR XML or FOR JSON, such as PATH");
             if (tokens.previous().is("ELEMENTS")) {
-                acceptEither("XSINIL", "ABSENT");
+                tokens.acceptAny("XSINIL", "ABSENT");
             } else if (atList()) {
                 expect("(");
                 expect(Token.Kind.STRING, "a string");
@@ -227,20 +228,14 @@ final class Queries extends Production {
         expect("BY");
         tokens.accept("ALL");
         List<Expression> keys = new ArrayList<>();
-        commaSeparated(this::groupingKey).forEach(key -> addFlattened(key, keys));
+        do {
+            // ROLLUP, CUBE and GROUPING SETS arrive as rows, like the lists inside them.
+            addGroupingKeys(groupingKey(), keys);
+        } while (tokens.accept(","));
         if (!tokens.accept("WITH", "ROLLUP")) {
             tokens.accept("WITH", "CUBE");
         }
         return keys;
-    }
-
-    // ROLLUP, CUBE and GROUPING SETS arrive as rows, like the lists inside them.
-    private static void addFlattened(Expression key, List<Expression> keys) {
-        if (key instanceof Expression.Operation set && set.operator() == Operator.ROW) {
-            set.operands().forEach(member -> addFlattened(member, keys));
-        } else {
-            keys.add(key);
-        }
     }
 
     private Expression groupingKey() {

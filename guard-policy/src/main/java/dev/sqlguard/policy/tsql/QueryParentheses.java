@@ -1,10 +1,10 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -12,16 +12,16 @@ import java.util.Set;
  * not; one pass from the right tells them apart, so the parser never backtracks.
  */
 final class QueryParentheses {
-    private static final Set<String> AFTER_OPERAND = Set.of(")", "UNION", "EXCEPT", "INTERSECT", "ORDER");
+    private static final Set<String> AFTER_OPERAND = Words.of(") UNION EXCEPT INTERSECT ORDER");
 
     private final BitSet queries = new BitSet();
 
-    QueryParentheses(List<Token> tokens) {
+    QueryParentheses(Token[] tokens) {
         Deque<Token> afterClosing = new ArrayDeque<>();
         boolean innerIsOperand = false;
-        for (int i = tokens.size() - 2; i >= 0; i--) {
-            Token token = tokens.get(i);
-            Token next = tokens.get(i + 1);
+        for (int i = tokens.length - 2; i >= 0; i--) {
+            Token token = tokens[i];
+            Token next = tokens[i + 1];
             if (token.is(")")) {
                 afterClosing.push(next);
             } else if (token.is("(")) {

@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.tsql;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Statement;
 import java.util.List;
@@ -8,8 +9,8 @@ import java.util.Locale;
 import java.util.Set;
 
 /** SET of session options. Which of them are harmless is for the rules to say. */
-final class SetOptions extends Production {
-    private static final Set<String> WITH_A_VALUE = Keywords.setOf("""
+final class SetOptions extends Reader {
+    private static final Set<String> WITH_A_VALUE = Words.of("""
             CONTEXT_INFO DATEFIRST DATEFORMAT DEADLOCK_PRIORITY ERRLVL FIPS_FLAGGER LANGUAGE LOCK_TIMEOUT
             QUERY_GOVERNOR_COST_LIMIT ROWCOUNT TEXTSIZE
             """);
@@ -26,12 +27,12 @@ final class SetOptions extends Production {
         if (tokens.at("OFFSETS")) {
             throw new Refusal(start, Code.SET_FORBIDDEN, "SET OFFSETS");
         }
-        if (acceptEither("TRANSACTION", "TRAN")) {
+        if (tokens.acceptAny("TRANSACTION", "TRAN")) {
             statements.add(new Statement.SetOption(offset, "TRANSACTION ISOLATION LEVEL", isolationLevel()));
         } else if (tokens.accept("IDENTITY_INSERT")) {
             name();
             statements.add(new Statement.SetOption(offset, "IDENTITY_INSERT", onOrOff()));
-        } else if (atAny(WITH_A_VALUE)) {
+        } else if (tokens.atAny(WITH_A_VALUE)) {
             do {
                 expectAny(WITH_A_VALUE, "an option that takes a value");
                 statements.add(new Statement.SetOption(offset, tokens.previous().key(), setting()));
@@ -63,7 +64,7 @@ final class SetOptions extends Production {
     }
 
     private String onOrOff() {
-        expectEither("ON", "OFF");
+        expectAny("ON", "OFF");
         return tokens.previous().key();
     }
 

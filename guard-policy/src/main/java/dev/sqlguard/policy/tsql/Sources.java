@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Alias;
 import dev.sqlguard.policy.syntax.Expression;
@@ -14,11 +15,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** FROM clauses: tables, joins, derived tables and pivots. */
-final class Sources extends Production {
-    private static final Set<String> OUTER_JOINS = Set.of("LEFT", "RIGHT", "FULL");
-    private static final Set<String> JOIN_HINTS =
-            Keywords.setOf("HASH LOOP MERGE REDISTRIBUTE REDUCE REMOTE REPLICATE");
-    private static final Set<String> OPERATORS = Keywords.setOf("CROSS FULL INNER JOIN LEFT OUTER PIVOT RIGHT UNPIVOT");
+final class Sources extends Reader {
+    private static final Set<String> OUTER_JOINS = Words.of("LEFT RIGHT FULL");
+    private static final Set<String> JOIN_HINTS = Words.of("HASH LOOP MERGE REDISTRIBUTE REDUCE REMOTE REPLICATE");
+    private static final Set<String> OPERATORS = Words.of("CROSS FULL INNER JOIN LEFT OUTER PIVOT RIGHT UNPIVOT");
 
     Sources(Grammar grammar) {
         super(grammar);
@@ -47,10 +47,10 @@ final class Sources extends Production {
     private Source operators(Source leftmost, boolean lateral) {
         Source first = leftmost;
         List<Source.Link> links = new ArrayList<>();
-        while (atAny(OPERATORS)) {
+        while (tokens.atAny(OPERATORS)) {
             if (tokens.at("PIVOT") || tokens.at("UNPIVOT")) {
                 // Table operators apply from left to right, so a pivot takes the whole chain so far.
-                nesting.suffix();
+                nesting.wrap(1);
                 first = pivot(join(first, links));
                 links = new ArrayList<>();
             } else {
@@ -68,21 +68,21 @@ final class Sources extends Production {
         if (tokens.accept("CROSS", "JOIN")) {
             return new Source.Link(primary(lateral), null, List.of(), false, true);
         }
-        if (acceptEither("CROSS", "OUTER")) {
+        if (tokens.acceptAny("CROSS", "OUTER")) {
             boolean cross = tokens.previous().is("CROSS");
             expect("APPLY");
             return new Source.Link(primary(true), null, List.of(), false, cross);
         }
-        boolean inner = !acceptAny(OUTER_JOINS);
+        boolean inner = !tokens.acceptAny(OUTER_JOINS);
         tokens.accept(inner ? "INNER" : "OUTER");
         tokens.accept("LOCAL");
-        acceptAny(JOIN_HINTS);
+        tokens.acceptAny(JOIN_HINTS);
         expect("JOIN");
         int chain = nesting.startChain();
         Source right = primary(lateral);
-        if (atAny(OPERATORS)) {
+        if (tokens.atAny(OPERATORS)) {
             // In "a JOIN b JOIN c ON ... ON ...", b and c are joined first.
-            nesting.suffix();
+            nesting.wrap(1);
             nesting.descend();
             right = operators(right, lateral);
             nesting.ascend();
@@ -175,9 +175,9 @@ final class Sources extends Production {
         } else if (tokens.accept("CONTAINED", "IN")) {
             clauses.addAll(grammar.calls.arguments());
         } else {
-            expectEither("FROM", "BETWEEN");
+            expectAny("FROM", "BETWEEN");
             clauses.add(grammar.values.primary());
-            expectEither("TO", "AND");
+            expectAny("TO", "AND");
             clauses.add(grammar.values.primary());
         }
     }
@@ -189,7 +189,7 @@ final class Sources extends Production {
         tokens.accept("SYSTEM");
         open();
         clauses.add(value());
-        acceptEither("PERCENT", "ROWS");
+        tokens.acceptAny("PERCENT", "ROWS");
         close();
         if (tokens.accept("REPEATABLE")) {
             clauses.addAll(grammar.calls.arguments());

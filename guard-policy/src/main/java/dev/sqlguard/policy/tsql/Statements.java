@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.tsql;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Statement;
@@ -10,9 +11,8 @@ import java.util.List;
 import java.util.Set;
 
 /** Batches, control flow, and the choice among statements. */
-final class Statements extends Production {
-    private static final Set<String> NOT_A_BLOCK =
-            Keywords.setOf("ATOMIC CONVERSATION DIALOG DISTRIBUTED TRAN TRANSACTION");
+final class Statements extends Reader {
+    private static final Set<String> NOT_A_BLOCK = Words.of("ATOMIC CONVERSATION DIALOG DISTRIBUTED TRAN TRANSACTION");
 
     Statements(Grammar grammar) {
         super(grammar);
@@ -172,7 +172,7 @@ final class Statements extends Production {
                 if (tokens.at("LOG")) {
                     throw new Refusal(start, Code.STATEMENT_FORBIDDEN, "RAISERROR WITH LOG");
                 }
-                expectEither("NOWAIT", "SETERROR");
+                expectAny("NOWAIT", "SETERROR");
             } while (tokens.accept(","));
         }
         return control(start, "RAISERROR", arguments);

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -13,13 +14,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns, constraints and indexes of one table definition, and gathers what they name. */
-final class TableElements extends Production {
+final class TableElements extends Reader {
     private static final Set<String> CONSTRAINT_STARTS =
-            Keywords.setOf("CHECK CONSTRAINT DEFAULT FOREIGN INDEX PRIMARY UNIQUE");
-    private static final Set<String> FLAGS = Keywords.setOf("FILESTREAM HIDDEN NULL PERSISTED ROWGUIDCOL SPARSE");
-    private static final Set<String> INDEX_KINDS = Keywords.setOf("CLUSTERED COLUMNSTORE HASH NONCLUSTERED UNIQUE");
-    private static final Set<String> GENERATED =
-            Set.of("ROW", "SEQUENCE_NUMBER", "SUSER_SID", "SUSER_SNAME", "TRANSACTION_ID");
+            Words.of("CHECK CONSTRAINT DEFAULT FOREIGN INDEX PRIMARY UNIQUE");
+    private static final Set<String> FLAGS = Words.of("FILESTREAM HIDDEN NULL PERSISTED ROWGUIDCOL SPARSE");
+    private static final Set<String> INDEX_KINDS = Words.of("CLUSTERED COLUMNSTORE HASH NONCLUSTERED UNIQUE");
+    private static final Set<String> GENERATED = Words.of("ROW SEQUENCE_NUMBER SUSER_SID SUSER_SNAME TRANSACTION_ID");
 
     private final List<Identifier> columns = new ArrayList<>();
     private final List<Expression> expressions = new ArrayList<>();
@@ -53,7 +53,7 @@ final class TableElements extends Production {
 
     void alteredColumn() {
         columns.add(identifier());
-        if (!acceptEither("ADD", "DROP")) {
+        if (!tokens.acceptAny("ADD", "DROP")) {
             grammar.types.type();
             attributes();
         } else if (tokens.accept("MASKED")) {
@@ -69,7 +69,7 @@ final class TableElements extends Production {
             optionalColumns().forEach(this::mention);
             return;
         }
-        if (!atAny(CONSTRAINT_STARTS) && !tokens.at("CONNECTION", "(")) {
+        if (!tokens.atAny(CONSTRAINT_STARTS) && !tokens.at("CONNECTION", "(")) {
             columns.add(identifier());
             if (tokens.accept("AS")) {
                 expressions.add(value());
@@ -94,13 +94,13 @@ final class TableElements extends Production {
             if (atList()) {
                 expressions.addAll(grammar.calls.arguments());
             }
-        } else if (acceptEither("MASKED", "ENCRYPTED")) {
+        } else if (tokens.acceptAny("MASKED", "ENCRYPTED")) {
             grammar.optionLists.withOptions();
         } else if (tokens.accept("GENERATED", "ALWAYS", "AS")) {
             expectAny(GENERATED, "ROW");
-            expectEither("START", "END");
+            expectAny("START", "END");
         } else {
-            return acceptAny(FLAGS)
+            return tokens.acceptAny(FLAGS)
                     || tokens.accept("NOT", "NULL")
                     || tokens.accept("NOT", "FOR", "REPLICATION")
                     || tokens.accept("NOT", "ENFORCED")
@@ -148,7 +148,7 @@ final class TableElements extends Production {
     }
 
     private void index() {
-        while (atAny(INDEX_KINDS)) {
+        while (tokens.atAny(INDEX_KINDS)) {
             tokens.next();
         }
         grammar.indexes.keys(expressions);
@@ -172,9 +172,9 @@ final class TableElements extends Production {
                 // The engine then copies each new key here.
                 expressions.add(referenced);
             }
-            expectEither("DELETE", "UPDATE");
+            expectAny("DELETE", "UPDATE");
             if (tokens.accept("SET")) {
-                expectEither("NULL", "DEFAULT");
+                expectAny("NULL", "DEFAULT");
             } else if (!tokens.accept("CASCADE") && !tokens.accept("NO", "ACTION")) {
                 throw unexpected("CASCADE, NO ACTION, SET NULL or SET DEFAULT");
             }

@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.tsql;
 
 import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -16,8 +17,8 @@ import java.util.Set;
  * Functions and methods that yield rows. Where one takes a table and some of its columns, those columns become a
  * subquery on that table among the arguments, so that they resolve there and not in the enclosing query.
  */
-final class TableFunctions extends Production {
-    private static final Set<String> SPECIAL = Keywords.setOf("""
+final class TableFunctions extends Reader {
+    private static final Set<String> SPECIAL = Words.of("""
             AI_GENERATE_CHUNKS CHANGETABLE CONTAINSTABLE FREETEXTTABLE OPENJSON OPENXML PREDICT SEMANTICKEYPHRASETABLE
             SEMANTICSIMILARITYDETAILSTABLE SEMANTICSIMILARITYTABLE VECTOR_SEARCH
             """);
@@ -29,7 +30,7 @@ final class TableFunctions extends Production {
     boolean atSpecialForm() {
         return tokens.at("::")
                 || (tokens.at(Token.Kind.VARIABLE) && tokens.peek(1).is("."))
-                || (tokens.peek(1).is("(") && atAny(SPECIAL));
+                || (tokens.peek(1).is("(") && tokens.atAny(SPECIAL));
     }
 
     Source specialForm() {
@@ -98,14 +99,14 @@ final class TableFunctions extends Production {
         if (!tokens.accept("NOT", "NULL")) {
             tokens.accept("NULL");
         }
-        accept(Token.Kind.STRING);
+        tokens.accept(Token.Kind.STRING);
         tokens.accept("AS", "JSON");
         return column;
     }
 
     private Source changeTable(Name function) {
         open();
-        expectEither("CHANGES", "VERSION");
+        expectAny("CHANGES", "VERSION");
         boolean version = tokens.previous().is("VERSION");
         Name table = name();
         expect(",");

@@ -4,7 +4,7 @@ import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Name;
 
 /** Data types. */
-final class Types extends Production {
+final class Types extends Reader {
     Types(Grammar grammar) {
         super(grammar);
     }
@@ -27,9 +27,9 @@ final class Types extends Production {
     }
 
     private Token parameter() {
-        if (!accept(Token.Kind.NUMBER)) {
+        if (!tokens.accept(Token.Kind.NUMBER)) {
             if (isName(tokens.peek(1))) {
-                expectEither("CONTENT", "DOCUMENT");
+                expectAny("CONTENT", "DOCUMENT");
             }
             name();
         }

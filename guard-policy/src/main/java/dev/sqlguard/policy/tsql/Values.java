@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
@@ -11,15 +12,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Scalar expressions. A chain of mixed operators is one node, so they have no precedence here. */
-final class Values extends Production {
-    private static final Set<String> BINARY = Keywords.setOf("+ - * / % & | ^ ||");
-    private static final Set<String> UNARY = Set.of("+", "-", "~");
-    private static final Set<String> COMPOUND_ASSIGNMENT = Keywords.setOf("+= -= *= /= %= &= |= ^= ||=");
+final class Values extends Reader {
+    private static final Set<String> BINARY = Words.of("+ - * / % & | ^ ||");
+    private static final Set<String> UNARY = Words.of("+ - ~");
+    private static final Set<String> COMPOUND_ASSIGNMENT = Words.of("+= -= *= /= %= &= |= ^= ||=");
     private static final Set<String> NILADIC =
-            Keywords.setOf("CURRENT_DATE CURRENT_TIMESTAMP CURRENT_USER DEFAULT SESSION_USER SYSTEM_USER USER");
-    private static final Set<String> COLUMN_KEYWORDS = Set.of("IDENTITYCOL", "ROWGUIDCOL");
+            Words.of("CURRENT_DATE CURRENT_TIMESTAMP CURRENT_USER DEFAULT SESSION_USER SYSTEM_USER USER");
+    private static final Set<String> COLUMN_KEYWORDS = Words.of("IDENTITYCOL ROWGUIDCOL");
     private static final Set<String> OTHER_STARTS =
-            Keywords.setOf("( + - ~ CASE COALESCE CONVERT LEFT NULL NULLIF RIGHT TRY_CONVERT");
+            Words.of("( + - ~ CASE COALESCE CONVERT LEFT NULL NULLIF RIGHT TRY_CONVERT");
 
     Values(Grammar grammar) {
         super(grammar);
@@ -29,7 +30,7 @@ final class Values extends Production {
     boolean atValue() {
         return switch (tokens.peek().kind()) {
             case STRING, NUMBER, BINARY, VARIABLE -> true;
-            case WORD, QUOTED_NAME, SYMBOL -> atOptionalName() || atAny(OTHER_STARTS) || atAny(NILADIC);
+            case WORD, QUOTED_NAME, SYMBOL -> atOptionalName() || tokens.atAny(OTHER_STARTS) || tokens.atAny(NILADIC);
             case SEPARATOR, END -> false;
         };
     }
@@ -40,7 +41,7 @@ final class Values extends Production {
 
     /** Reads {@code = value} or a form such as {@code += value}, and returns what the target then holds. */
     Expression assigned(Expression target) {
-        if (acceptAny(COMPOUND_ASSIGNMENT)) {
+        if (tokens.acceptAny(COMPOUND_ASSIGNMENT)) {
             return operation(Operator.OTHER, target, chain());
         }
         expect("=");
@@ -65,7 +66,7 @@ final class Values extends Production {
 
     private boolean acceptOperator() {
         return tokens.at(Token.Kind.SYMBOL)
-                && (acceptAny(BINARY) || tokens.accept("<", "<") || tokens.accept(">", ">"));
+                && (tokens.acceptAny(BINARY) || tokens.accept("<", "<") || tokens.accept(">", ">"));
     }
 
     private Expression operand() {
@@ -73,7 +74,7 @@ final class Values extends Production {
             return signedNumber();
         }
         boolean signed = false;
-        while (acceptAny(UNARY)) {
+        while (tokens.acceptAny(UNARY)) {
             signed = true;
         }
         int chain = nesting.startChain();
@@ -97,14 +98,14 @@ final class Values extends Production {
         Expression value = primary;
         while (true) {
             if (tokens.accept(".")) {
-                nesting.suffix();
+                nesting.wrap(1);
                 value = grammar.calls.member(value, identifier());
             } else if (tokens.accept("COLLATE")) {
-                nesting.suffix();
+                nesting.wrap(1);
                 identifier();
                 value = operation(Operator.OTHER, value);
             } else if (tokens.at("AT") && tokens.accept("AT", "TIME", "ZONE")) {
-                nesting.suffix();
+                nesting.wrap(1);
                 nesting.descend();
                 value = operation(Operator.OTHER, value, primary());
                 nesting.ascend();
@@ -160,10 +161,10 @@ final class Values extends Production {
         if (tokens.at("NULL")) {
             return literal(Expression.Literal.Kind.NULL, tokens.next());
         }
-        if (atAny(NILADIC)) {
+        if (tokens.atAny(NILADIC)) {
             return keyword(tokens.next());
         }
-        if (atAny(COLUMN_KEYWORDS)) {
+        if (tokens.atAny(COLUMN_KEYWORDS)) {
             return named();
         }
         if (grammar.calls.atReservedFunction()) {
@@ -214,7 +215,7 @@ final class Values extends Production {
             if (tokens.at(".")) {
                 parts.add(omittedPart());
             } else {
-                parts.add(atAny(COLUMN_KEYWORDS) ? tokens.next().identifier() : identifier());
+                parts.add(tokens.atAny(COLUMN_KEYWORDS) ? tokens.next().identifier() : identifier());
             }
         } while (tokens.accept("."));
         return new Name(parts);

@@ -11,7 +11,7 @@ import dev.sqlguard.policy.syntax.Statement.Change;
 import java.util.List;
 
 /** DECLARE, and SET of a variable. */
-final class Variables extends Production {
+final class Variables extends Reader {
     Variables(Grammar grammar) {
         super(grammar);
     }
@@ -50,7 +50,7 @@ final class Variables extends Production {
             throw cursor(start);
         }
         Expression variable = new Expression.Variable(name);
-        if (!acceptEither(".", "::")) {
+        if (!tokens.acceptAny(".", "::")) {
             return new Statement.Assign(start.offset(), name, grammar.values.assigned(variable));
         }
         Expression member = grammar.calls.member(variable, identifier());

@@ -6,7 +6,7 @@ import dev.sqlguard.policy.syntax.Operator;
 import java.util.List;
 
 /** Orderings and windows. Each adds the expressions that it reads to a list of clauses. */
-final class Windows extends Production {
+final class Windows extends Reader {
     Windows(Grammar grammar) {
         super(grammar);
     }
@@ -19,7 +19,7 @@ final class Windows extends Production {
         expect("BY");
         return commaSeparated(() -> {
             Expression key = value();
-            acceptEither("ASC", "DESC");
+            tokens.acceptAny("ASC", "DESC");
             return key;
         });
     }
@@ -80,7 +80,7 @@ final class Windows extends Production {
             clauses.add(new Expression.Operation(Operator.GROUP, commaSeparated(this::value)));
         }
         clauses.addAll(orderBy());
-        if (acceptEither("ROWS", "RANGE")) {
+        if (tokens.acceptAny("ROWS", "RANGE")) {
             if (tokens.accept("BETWEEN")) {
                 bound(clauses);
                 expect("AND");
@@ -98,6 +98,6 @@ final class Windows extends Production {
             Token rows = expect(Token.Kind.NUMBER, "a number, UNBOUNDED or CURRENT ROW");
             clauses.add(literal(Expression.Literal.Kind.NUMBER, rows));
         }
-        expectEither("PRECEDING", "FOLLOWING");
+        expectAny("PRECEDING", "FOLLOWING");
     }
 }

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.tsql;
 
+import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Alias;
 import dev.sqlguard.policy.syntax.Expression;
@@ -16,15 +17,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** INSERT, UPDATE, DELETE and MERGE. */
-final class Writes extends Production {
-    private static final Set<String> VERBS = Set.of("INSERT", "UPDATE", "DELETE", "MERGE");
+final class Writes extends Reader {
+    private static final Set<String> VERBS = Words.of("INSERT UPDATE DELETE MERGE");
 
     Writes(Grammar grammar) {
         super(grammar);
     }
 
     boolean atWrite() {
-        return atAny(VERBS);
+        return tokens.atAny(VERBS);
     }
 
     /** Reads from the verb. {@code start} is the statement's first token, which may be its WITH. */
@@ -67,7 +68,7 @@ final class Writes extends Production {
         if (verb == Write.Verb.DELETE) {
             tokens.accept("FROM");
         } else if (verb != Write.Verb.UPDATE) {
-            acceptEither("INTO", "OVER");
+            tokens.acceptAny("INTO", "OVER");
         }
         if (tokens.at(Token.Kind.VARIABLE)) {
             return new Source.Variable(variable(), mergeAlias(verb));
@@ -121,7 +122,7 @@ final class Writes extends Production {
             return condition();
         }
         tokens.accept("GLOBAL");
-        if (!accept(Token.Kind.VARIABLE)) {
+        if (!tokens.accept(Token.Kind.VARIABLE)) {
             identifier();
         }
         return null;
@@ -166,7 +167,7 @@ final class Writes extends Production {
         tokens.accept("NOT");
         expect("MATCHED");
         if (tokens.accept("BY")) {
-            expectEither("TARGET", "SOURCE");
+            expectAny("TARGET", "SOURCE");
         }
         Expression condition = tokens.accept("AND") ? condition() : null;
         expect("THEN");

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
+import dev.sqlguard.policy.syntax.Statement;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,12 +25,15 @@ class SizeTest {
              §::int
              § IS NULL
             """)
-    void nestingIsReadUpToTheLimitAndRefusedPastIt(String open, String close) {
+    void nestingIsReadUpToTheLimitOnASmallStackAndRefusedPastIt(String open, String close) throws Exception {
         String before = Objects.requireNonNullElse(open, "");
         String after = Objects.requireNonNullElse(close, "");
 
-        assertThat(Outline.statements(Dialect.POSTGRES, "SELECT " + before.repeat(200) + "1" + after.repeat(200)))
-                .hasSize(1);
+        String deep = "SELECT " + before.repeat(200) + "1" + after.repeat(200);
+        FutureTask<List<Statement>> parse = new FutureTask<>(() -> Outline.statements(Dialect.POSTGRES, deep));
+        new Thread(null, parse, "small stack", 384 * 1024).start();
+
+        assertThat(parse.get()).hasSize(1);
         assertThat(Outline.refusal(Dialect.POSTGRES, "SELECT " + before.repeat(205) + "1" + after.repeat(205))
                         .code())
                 .isEqualTo(Code.SQL_TOO_LARGE);

@@ -4,7 +4,7 @@ import static dev.sqlguard.policy.tsql.Trees.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.policy.Code;
-import dev.sqlguard.policy.lexer.Tokens;
+import dev.sqlguard.policy.descent.Nesting;
 import dev.sqlguard.policy.syntax.Script;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -44,8 +44,8 @@ class TsqlSizeTest {
             SELECT 1 OPTION | (                                                 | a        | )
             """)
     void nestingIsBoundedAndFitsASmallStack(String start, String open, String core, String close) throws Exception {
-        int within = Tokens.MAX_DEPTH - 1;
-        int beyond = Tokens.MAX_DEPTH + 2;
+        int within = Nesting.MAX_DEPTH - 1;
+        int beyond = Nesting.MAX_DEPTH + 2;
         String deep = start + (" " + open).repeat(within) + " " + core + (" " + close).repeat(within);
         String tooDeep = start + (" " + open).repeat(beyond) + " " + core + (" " + close).repeat(beyond);
 
