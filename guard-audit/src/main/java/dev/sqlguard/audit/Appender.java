@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One connection that adds to the chain. After any failure it must be closed, which rolls back. Not thread-safe. */
 final class Appender {
@@ -20,12 +21,16 @@ final class Appender {
     private final ChainKey key;
     private final Connection connection;
     private final List<Object> sideFiles;
+    private final KeptStatements statements;
+    /** The end that this connection last saw, which holds until another connection changes the file. */
+    private @Nullable Head end;
 
     private Appender(Path log, ChainKey key, Connection connection) throws IOException {
         this.log = log;
         this.key = key;
         this.connection = connection;
         sideFiles = sideFiles();
+        statements = new KeptStatements(connection);
     }
 
     static Appender open(Path log, ChainKey key) throws SQLException, IOException {
@@ -40,9 +45,10 @@ final class Appender {
 
     /** Commits the records, and returns the new end of the chain. */
     Head append(List<Content> group) throws SQLException, AuditFailure {
-        Connections.execute(connection, "BEGIN IMMEDIATE");
-        Head head = head().extend(connection, group, key);
-        Connections.execute(connection, "COMMIT");
+        statements.get("BEGIN IMMEDIATE").execute();
+        Head head = head().extend(statements.get(Link.INSERT), statements.get(Head.UPDATE), group, key);
+        statements.get("COMMIT").execute();
+        end = head;
         return head;
     }
 
@@ -64,8 +70,11 @@ final class Appender {
     }
 
     Head head() throws SQLException, AuditFailure {
-        SqliteFile.LOG.requireFormat(connection, log);
-        return Head.require(connection, "", key, new LogFile(log));
+        if (statements.othersChangedTheFile() || end == null) {
+            SqliteFile.LOG.requireFormat(connection, log);
+            end = Head.require(connection, "", key, new LogFile(log));
+        }
+        return end;
     }
 
     /** Whether the chain passes through an end that it had earlier. */

@@ -21,6 +21,7 @@ final class ChainKey {
     private static final int LARGEST_FILE = 1024;
 
     private final Mac mac;
+    private final byte[] id;
 
     private ChainKey(byte[] secret) {
         try {
@@ -29,6 +30,7 @@ final class ChainKey {
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java runtime has " + ALGORITHM, e);
         }
+        id = seal("key");
     }
 
     static ChainKey of(String secret) {
@@ -75,6 +77,11 @@ final class ChainKey {
             add(field);
         }
         return mac.doFinal();
+    }
+
+    /** Tells this key from others, and gives nothing of it away. */
+    byte[] id() {
+        return id.clone();
     }
 
     byte[] derive(String purpose) {

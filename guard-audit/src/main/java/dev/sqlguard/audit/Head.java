@@ -6,7 +6,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.sqlite.SQLiteErrorCode;
@@ -17,6 +16,7 @@ import org.sqlite.SQLiteErrorCode;
  */
 final class Head {
     static final Head EMPTY = new Head(0, new byte[32]);
+    static final String UPDATE = "UPDATE head SET key_id = ?, last_id = ?, last_seal = ?, seal = ?";
 
     private final long lastId;
     private final byte[] lastSeal;
@@ -47,7 +47,7 @@ final class Head {
             if (MessageDigest.isEqual(Link.bytes(row, 4), head.seal(key))) {
                 return Optional.of(head);
             }
-            if (MessageDigest.isEqual(Link.bytes(row, 1), key.seal("key"))) {
+            if (MessageDigest.isEqual(Link.bytes(row, 1), key.id())) {
                 return Optional.empty();
             }
             throw log.otherKey();
@@ -65,32 +65,35 @@ final class Head {
                         null));
     }
 
-    /** Stores records after this end, in a transaction that holds the chain's lock, and returns the new end. */
-    Head extend(Connection connection, List<Content> group, ChainKey key) throws SQLException {
+    /**
+     * Stores records after this end, in a transaction that holds the chain's lock, and returns the new end.
+     *
+     * @param insert prepared from {@link Link#INSERT}
+     * @param update prepared from {@link #UPDATE}
+     */
+    Head extend(PreparedStatement insert, PreparedStatement update, List<Content> group, ChainKey key)
+            throws SQLException {
         Head end = this;
-        try (PreparedStatement insert = connection.prepareStatement(Link.INSERT)) {
-            for (Content content : group) {
-                Link link = Link.after(end, content, key);
-                link.addTo(insert);
-                end = at(link);
-            }
-            if (Arrays.stream(insert.executeBatch()).anyMatch(count -> count == 0)) {
+        for (Content content : group) {
+            Link link = Link.after(end, content, key);
+            link.addTo(insert);
+            end = at(link);
+        }
+        for (int count : insert.executeBatch()) {
+            if (count == 0) {
                 throw new SQLException("a trigger dropped a record", "23505", SQLiteErrorCode.SQLITE_CONSTRAINT.code);
             }
         }
-        end.write(connection, key);
+        end.write(update, key);
         return end;
     }
 
-    void write(Connection connection, ChainKey key) throws SQLException {
-        try (PreparedStatement update =
-                connection.prepareStatement("UPDATE head SET key_id = ?, last_id = ?, last_seal = ?, seal = ?")) {
-            update.setBytes(1, key.seal("key"));
-            update.setLong(2, lastId);
-            update.setBytes(3, lastSeal);
-            update.setBytes(4, seal(key));
-            update.executeUpdate();
-        }
+    void write(PreparedStatement update, ChainKey key) throws SQLException {
+        update.setBytes(1, key.id());
+        update.setLong(2, lastId);
+        update.setBytes(3, lastSeal);
+        update.setBytes(4, seal(key));
+        update.executeUpdate();
     }
 
     long lastId() {

@@ -1,6 +1,7 @@
 package dev.sqlguard.audit;
 
 import dev.sqlguard.core.audit.AuditFailure;
+import java.sql.PreparedStatement;
 import java.util.List;
 
 /** Writes the audit log in PostgreSQL. Replicas take turns by locking the row that marks the chain's end. */
@@ -28,9 +29,16 @@ final class PostgresAuditLog extends GroupedLog {
                                 + " or restart to accept the loss.",
                         null);
             }
-            long last = head.extend(
-                            connection, group.stream().map(Content::withoutNul).toList(), key)
-                    .lastId();
+            long last;
+            try (PreparedStatement insert = connection.prepareStatement(Link.INSERT);
+                    PreparedStatement update = connection.prepareStatement(Head.UPDATE)) {
+                last = head.extend(
+                                insert,
+                                update,
+                                group.stream().map(Content::withoutNul).toList(),
+                                key)
+                        .lastId();
+            }
             connection.commit();
             reached = last;
             return last;

@@ -2,6 +2,7 @@ package dev.sqlguard.audit;
 
 import dev.sqlguard.core.audit.AuditFailure;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -68,7 +69,9 @@ enum Schema {
                     "ALTER TABLE blocks ALTER timeline SET STORAGE EXTERNAL, ALTER names SET STORAGE EXTERNAL,"
                             + " ALTER texts SET STORAGE EXTERNAL");
         }
-        Head.EMPTY.write(connection, key);
+        try (PreparedStatement update = connection.prepareStatement(Head.UPDATE)) {
+            Head.EMPTY.write(update, key);
+        }
     }
 
     /** Whether the tables that lists read are as they were made. A seal covers a value's bytes, and not its type. */

@@ -7,8 +7,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -30,8 +28,7 @@ final class SmallFile implements Connections {
     private final ReentrantLock turn = new ReentrantLock();
     private @Nullable Connection kept;
     private @Nullable Object identity;
-    private @Nullable PreparedStatement askVersion;
-    private long version;
+    private @Nullable KeptStatements statements;
     private final Map<Question, List<?>> answers = new HashMap<>();
 
     private record Question(String sql, Row<?> row, List<@Nullable Object> parameters) {}
@@ -93,20 +90,18 @@ final class SmallFile implements Connections {
 
     /** Checks the format, and forgets the answers, of a file that is newly opened or that others have changed. */
     private void noticeChanges(Connection connection) throws SQLException, AuditFailure {
-        boolean opened = askVersion == null;
-        if (askVersion == null) {
-            askVersion = connection.prepareStatement("PRAGMA data_version");
+        if (statements == null) {
+            statements = new KeptStatements(connection);
         }
-        long present;
-        try (ResultSet row = askVersion.executeQuery()) {
-            row.next();
-            present = row.getLong(1);
-        }
-        if (opened || present != version) {
+        if (statements.othersChangedTheFile()) {
             answers.clear();
-            version = -1;
-            kind.requireFormat(connection, file);
-            version = present;
+            try {
+                kind.requireFormat(connection, file);
+            } catch (AuditFailure refusal) {
+                // Otherwise the next read would find no change, and pass.
+                close();
+                throw refusal;
+            }
         }
     }
 
@@ -158,7 +153,7 @@ final class SmallFile implements Connections {
             // It holds no open transaction.
         } finally {
             kept = null;
-            askVersion = null;
+            statements = null;
             turn.unlock();
         }
     }
