@@ -11,12 +11,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * An audit log with one writing thread, which commits all the records that wait together. Callers so share a disk sync
@@ -81,17 +82,34 @@ abstract class GroupedLog implements AuditLog {
         queue.add(waiting);
         try {
             writer.execute(this::writeGroup);
-            return waiting.id()
-                    .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
+            return confirmation(waiting.id());
         } catch (RejectedExecutionException e) {
             queue.remove(waiting);
             throw new AuditFailure("The audit log is closed, because the server is stopping.", e);
-        } catch (CompletionException e) {
+        } catch (ExecutionException | TimeoutException e) {
             queue.remove(waiting);
             throw e.getCause() instanceof AuditFailure failure
                     ? forAgent(failure)
                     : new AuditFailure("The audit log did not confirm the record. Tell the administrator.", e);
+        }
+    }
+
+    /** An interrupted call still needs its record, so the interruption is kept for later. */
+    private static long confirmation(CompletableFuture<Long> id) throws ExecutionException, TimeoutException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return id.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
