@@ -29,6 +29,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <module.name>dev.sqlguard</module.name>
+    <!-- The time of every entry in the jars and the zip, so that the same sources give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
@@ -286,7 +288,6 @@
   </build>
 
   <profiles>
-    <!-- Only benchmarks/run asks for it. -->
     <profile>
       <id>benchmarks</id>
       <modules>
@@ -354,6 +355,7 @@
             <version>3.6.0</version>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <excludeGeneratedSources>true</excludeGeneratedSources>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>

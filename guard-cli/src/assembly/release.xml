@@ -18,6 +18,7 @@
     <fileSet>
       <directory>${project.basedir}/../config</directory>
       <outputDirectory>config</outputDirectory>
+      <fileMode>0644</fileMode>
       <includes>
         <include>sqlguard.schema.json</include>
       </includes>
@@ -31,6 +32,7 @@
     <fileSet>
       <directory>${project.basedir}/../docs</directory>
       <outputDirectory>docs</outputDirectory>
+      <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>
 </assembly>
