@@ -51,6 +51,9 @@ public final class AuditedText {
 
     /** Free text, cut to a bounded length. */
     public String prose(String text) {
+        if (text.isEmpty()) {
+            return text;
+        }
         String start =
                 Passwords.removeFromProse(text.substring(0, Math.min(text.length(), MAX_PROSE + TextMasker.MARGIN)));
         return withHashes(start, MAX_PROSE);

@@ -15,7 +15,7 @@ final class NumberPatterns {
 
     private static final int LONGEST = 40;
     private static final int CUE_GAP = 4;
-    private static final Pattern NOT_DIGITS = Pattern.compile("\\D+");
+
     private static final String GAP = "[ \\u00A0\\u202F\\u2010-\\u2013-]";
     private static final String DOT_OR_GAP = "(?:\\.|" + GAP + ")";
     private static final String NOT_IN_ID = "(?<![A-Za-z0-9][-_])(?<![0-9][./])(?<![#$€£])";
@@ -100,20 +100,18 @@ final class NumberPatterns {
     }
 
     private static Patterns.@Nullable Match matchAt(CharSequence text, int at, Set<Kind> kinds) {
-        int run = 0;
-        while (run < LONGEST && at + run < text.length() && isDigit(text.charAt(at + run))) {
-            run++;
-        }
+        int run = run(text, at);
+        int nextRun = run(text, at + run + 1);
         char first = text.charAt(at);
         boolean afterWord = isAfterWord(text, at);
         for (Shape shape : SHAPES) {
             if (!kinds.contains(shape.kind())
-                    || !(shape.cue() == null ? mayStart(shape.kind(), first, run) : afterWord)) {
+                    || !(shape.cue() == null ? mayStart(shape.kind(), first, run, nextRun) : afterWord)) {
                 continue;
             }
             Matcher number = shape.pattern().matcher(text).useTransparentBounds(true);
             if (number.region(at, text.length()).lookingAt()
-                    && shape.digits().test(NOT_DIGITS.matcher(number.group()).replaceAll(""))
+                    && shape.digits().test(digits(text, at, number.end()))
                     && (shape.cue() == null || follows(shape.cue(), text, at))) {
                 return new Patterns.Match(at, number.end(), shape.kind());
             }
@@ -121,11 +119,30 @@ final class NumberPatterns {
         return null;
     }
 
-    /** Spares most numbers the expressions. {@code run} is how many digits stand together at the start. */
-    private static boolean mayStart(Kind kind, char first, int run) {
+    private static String digits(CharSequence text, int start, int end) {
+        StringBuilder digits = new StringBuilder(end - start);
+        for (int at = start; at < end; at++) {
+            if (isDigit(text.charAt(at))) {
+                digits.append(text.charAt(at));
+            }
+        }
+        return digits.toString();
+    }
+
+    /** How many digits stand together here. */
+    private static int run(CharSequence text, int at) {
+        int run = 0;
+        while (run < LONGEST && at + run < text.length() && isDigit(text.charAt(at + run))) {
+            run++;
+        }
+        return run;
+    }
+
+    /** Spares most numbers the expressions, by the lengths of their first two groups of digits. */
+    private static boolean mayStart(Kind kind, char first, int run, int nextRun) {
         return switch (kind) {
-            case CREDIT_CARD -> run == 4 || run >= 13;
-            case SSN -> run == 3;
+            case CREDIT_CARD -> (run == 4 && nextRun >= 4) || run >= 13;
+            case SSN -> run == 3 && nextRun == 2;
             case PHONE -> run == 0 || run == 3 || (first <= '1' && run <= 5);
             case EMAIL, IP -> false;
         };

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Masks what one plan returns as it is read, and so before anything is measured or cut. Not thread-safe. */
@@ -72,6 +73,7 @@ public final class OutputMasker {
         private final List<@Nullable Mask> masks;
         private final List<Boolean> unmasked;
         private final List<String> hidden = new ArrayList<>();
+        private final Consumer<String> hide = hidden::add;
         private boolean cut;
 
         private Columns(List<@Nullable Mask> masks, List<Boolean> unmasked) {
@@ -105,7 +107,9 @@ public final class OutputMasker {
 
         /** Counts what was hidden in the row just read. */
         public void shown() {
-            hidden.forEach(OutputMasker.this::count);
+            for (String label : hidden) {
+                count(label);
+            }
         }
 
         private @Nullable String hide(Mask mask, @Nullable Object cell) {
@@ -125,7 +129,7 @@ public final class OutputMasker {
         private String search(String text, boolean partial) {
             cut |= partial;
             try {
-                return texts.mask(text, text.length() - (partial ? TextMasker.MARGIN : 0), hidden::add);
+                return texts.mask(text, text.length() - (partial ? TextMasker.MARGIN : 0), hide);
             } catch (RuntimeException | StackOverflowError fault) {
                 hidden.add(Mask.GENERAL);
                 return WITHHELD;

@@ -1,5 +1,6 @@
 package dev.sqlguard.core.masking;
 
+import dev.sqlguard.policy.protection.Mask;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -23,10 +24,11 @@ public record Patterns(Set<Kind> kinds) {
         IP("ip"),
         PHONE("phone");
 
-        private final String label;
+        @SuppressWarnings("ImmutableEnumChecker") // A mask is a record of plain values.
+        private final Mask mask;
 
         Kind(String label) {
-            this.label = label;
+            this.mask = Mask.of(label, false);
         }
 
         /** Its name in the settings. */
@@ -36,12 +38,21 @@ public record Patterns(Set<Kind> kinds) {
 
         /** What its placeholder says. */
         public String label() {
-            return label;
+            return mask.label();
+        }
+
+        Mask mask() {
+            return mask;
         }
     }
 
     /** The text at {@code [start, end)}. */
     public record Match(int start, int end, Kind kind) {}
+
+    /** A text with fewer digits has no match but email addresses. */
+    int fewestDigits() {
+        return kinds.contains(Kind.IP) ? 1 : NumberPatterns.FEWEST_DIGITS;
+    }
 
     /** Every match, in no particular order. An email address may overlap a number. */
     public List<Match> find(CharSequence text) {

@@ -5,7 +5,6 @@ import dev.sqlguard.policy.protection.Masks;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -17,13 +16,17 @@ public final class TextMasker {
     static final String CUT = "[truncated]";
 
     private static final int MOST_LAYERS = 6;
+    private static final Comparator<Find> BY_PLACE =
+            Comparator.comparingInt(Find::start).thenComparingInt(find -> -find.end());
 
     private final Privacy privacy;
     private final JsonKeys keys;
+    private final int fewestDigits;
 
     public TextMasker(Privacy privacy, Masks masks) {
         this.privacy = privacy;
         this.keys = new JsonKeys(masks);
+        this.fewestDigits = privacy.patterns().fewestDigits();
     }
 
     public String mask(String text) {
@@ -32,12 +35,40 @@ public final class TextMasker {
 
     /** The text up to {@code keep}, with the label of each hidden value given to {@code counter}. */
     String mask(String text, int keep, Consumer<String> counter) {
+        if (keep >= text.length() && isPlain(text)) {
+            return text;
+        }
         return replace(text, keep, find -> {
             counter.accept(find.mask().label());
-            String shown = find.value() == null ? null : privacy.hasher().shown(find.mask(), find.value());
-            boolean fits = shown != null && shown.chars().noneMatch(c -> c < ' ' || c == '"' || c == '\\');
-            return fits ? Objects.requireNonNull(shown) : find.mask().placeholder();
+            return shown(find);
         });
+    }
+
+    /** A partial value must not be able to end the string that it stands in. */
+    private String shown(Find find) {
+        Mask mask = find.mask();
+        if (find.value() == null || mask.strategy() == Mask.Strategy.MASK) {
+            return mask.placeholder();
+        }
+        String shown = privacy.hasher().shown(mask, find.value());
+        return shown.chars().noneMatch(c -> c < ' ' || c == '"' || c == '\\') ? shown : mask.placeholder();
+    }
+
+    /** Whether a text, as most cells, has no address, key or escape, and too few digits for a number. */
+    private boolean isPlain(String text) {
+        int digits = 0;
+        for (int at = 0; at < text.length(); at++) {
+            char c = text.charAt(at);
+            if (c <= '\\'
+                    && (c == '@'
+                            || c == '"'
+                            || c == '%'
+                            || c == '\\'
+                            || (NumberPatterns.isDigit(c) && ++digits == fewestDigits))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Replaces whatever starts before {@code keep}, whole, and marks a text that goes on past it as cut. */
@@ -85,7 +116,7 @@ public final class TextMasker {
             }
             layer = next;
         }
-        found.sort(Comparator.comparingInt(Find::start).thenComparingInt(find -> -find.end()));
+        found.sort(BY_PLACE);
         return found;
     }
 
@@ -95,7 +126,7 @@ public final class TextMasker {
             found.add(new Find(
                     layer.origin(match.start()),
                     layer.origin(match.end()),
-                    Mask.of(match.kind().label(), false),
+                    match.kind().mask(),
                     text.substring(match.start(), match.end()),
                     ""));
         }

@@ -12,16 +12,33 @@ final class CellText {
     private CellText() {}
 
     static long size(@Nullable Object cell) {
+        if (cell instanceof Long number) {
+            return digits(number) + 1L;
+        }
         if (!(cell instanceof String text)) {
             return String.valueOf(cell).length() + 1L;
         }
         long size = PUNCTUATION;
-        for (int index = 0; index < text.length(); ) {
-            int character = text.codePointAt(index);
-            size += width(character);
-            index += Character.charCount(character);
+        for (int index = 0; index < text.length(); index++) {
+            char unit = text.charAt(index);
+            if (unit >= ' ' && unit < 0x80 && unit != '"' && unit != '\\') {
+                size++;
+            } else {
+                int character = text.codePointAt(index);
+                size += width(character);
+                index += Character.charCount(character) - 1;
+            }
         }
         return size;
+    }
+
+    /** With its sign. */
+    private static int digits(long number) {
+        int digits = number < 0 ? 2 : 1;
+        for (long rest = number / 10; rest != 0; rest /= 10) {
+            digits++;
+        }
+        return digits;
     }
 
     /** The start of the text and the mark, within {@code bytes} if the mark alone is. */

@@ -11,12 +11,13 @@ final class RowDraft {
     /** Cells up to this size are never cut: a number or a time is useless in part. */
     private static final int WHOLE = 48;
 
-    private final List<@Nullable Object> cells = new ArrayList<>();
+    private final List<@Nullable Object> cells;
     private final long[] sizes;
     private long size = 2;
     private long uncutSize = 2;
 
     RowDraft(int width) {
+        cells = new ArrayList<>(width);
         sizes = new long[width];
     }
 
