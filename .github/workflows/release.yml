@@ -16,16 +16,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-java@v4
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 17
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 22
       - run: bash .ci/run
       - name: Collect the zip, whose version must be the tag's
         run: mkdir release && cp "guard-cli/target/sqlguard-${GITHUB_REF_NAME#v}.zip" release/
@@ -41,7 +41,7 @@ jobs:
           docker save "$image" | gzip > "release/sqlguard-${GITHUB_REF_NAME#v}-image.tar.gz"
       - run: sha256sum sqlguard-* > SHA256SUMS
         working-directory: release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: release
           path: release
@@ -54,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: release
       - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*
