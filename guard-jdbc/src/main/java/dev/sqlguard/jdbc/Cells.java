@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
-/** Values as a {@link ResultTable} holds them, so that a JSON reader loses nothing. */
+/** Values as a {@code ResultTable} holds them, so that a JSON reader loses nothing. */
 public final class Cells {
     private static final long SAFE_INTEGER = (1L << 53) - 1;
 

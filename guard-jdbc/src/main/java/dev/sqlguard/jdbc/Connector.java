@@ -10,7 +10,7 @@ public interface Connector<S extends Session> {
     /** How long a server may stay silent during a login, which holds a place in the pool until it ends. */
     Duration LOGIN_SILENCE = Duration.ofSeconds(20);
 
-    /** The connection string's own login. See {@link Executor#login()}. */
+    /** The connection string's own login. See {@code Executor.login()}. */
     String login();
 
     /**

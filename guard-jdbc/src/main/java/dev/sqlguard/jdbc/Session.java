@@ -45,7 +45,7 @@ public interface Session extends AutoCloseable {
     /** Sends the step's SQL unchanged, and gives the call every result, count and message. */
     void run(Plan.Step step, Call call) throws SQLException, ExecutionFailure;
 
-    /** Called once, after the last step of a plan that writes. See {@link Execution#tally()}. */
+    /** Called once, after the last step of a plan that writes. See {@code Execution.tally()}. */
     Tally weigh(Call call) throws SQLException, ExecutionFailure;
 
     /** Whether the table has this many rows, or may have. It reads no more than that. */

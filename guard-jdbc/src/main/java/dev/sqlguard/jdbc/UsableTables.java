@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The names behind {@link Catalog#usableTables()}, kept briefly, since mistakes come in runs. Thread-safe. */
+/** The names behind {@code Catalog.usableTables()}, kept briefly, since mistakes come in runs. Thread-safe. */
 public final class UsableTables {
     private static final Duration FRESH = Duration.ofSeconds(3);
     private static final Set<ObjectKind> KINDS = Set.of(ObjectKind.TABLE, ObjectKind.VIEW, ObjectKind.SYNONYM);

@@ -9,7 +9,7 @@ import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.tsql.TsqlParser;
 import java.util.List;
 
-/** The one place that picks a dialect's lexer and parser. Both throw {@link SyntaxException}. */
+/** The one place that picks a dialect's lexer and parser. Both throw {@code SyntaxException}. */
 public final class Parsers {
     private Parsers() {}
 

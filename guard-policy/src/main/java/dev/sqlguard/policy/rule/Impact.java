@@ -2,7 +2,7 @@ package dev.sqlguard.policy.rule;
 
 import dev.sqlguard.policy.Effect;
 
-/** What one fact at this offset means for the step that holds it. The fields are those of {@link Plan.Step}. */
+/** What one fact at this offset means for the step that holds it. The fields are those of {@code Plan.Step}. */
 public record Impact(int offset, Effect effect, boolean changesRows, boolean stateful) {
     public Impact plus(Impact other) {
         return new Impact(
