@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine;
@@ -50,8 +51,25 @@ public final class Main {
     }
 
     static int run(String[] arguments, Map<String, String> variables, Terminal terminal) {
-        CommandLine commands = new RootCommand(variables, terminal)
-                .commandsFor(arguments)
+        RootCommand root = new RootCommand(variables, terminal);
+        try {
+            Optional<StdioCommand> stdio = StdioCommand.plain(root, List.of(arguments));
+            return stdio.isPresent() ? stdio.get().call() : parsed(root, arguments);
+        } catch (SettingsException
+                | AuditFailure
+                | StateFailure
+                | RuntimeException
+                | VirtualMachineError
+                | LinkageError failure) {
+            return report(failure, terminal);
+        } finally {
+            terminal.flush();
+        }
+    }
+
+    private static int parsed(RootCommand root, String[] arguments) {
+        Terminal terminal = root.terminal();
+        CommandLine commands = root.commandsFor(arguments)
                 .setOut(terminal.out())
                 .setErr(terminal.err())
                 // SQL may start with @, and must never be taken for the name of a file to read.
@@ -61,13 +79,7 @@ public final class Main {
         // SQL may start with a comment's two dashes.
         Optional.ofNullable(commands.getSubcommands().get("query"))
                 .ifPresent(query -> query.setUnmatchedOptionsArePositionalParams(true));
-        try {
-            return commands.execute(arguments);
-        } catch (VirtualMachineError | LinkageError failure) {
-            return report(failure, terminal);
-        } finally {
-            terminal.flush();
-        }
+        return commands.execute(arguments);
     }
 
     private static int usage(ParameterException wrong, Terminal terminal) {

@@ -72,11 +72,15 @@ final class RootCommand implements Callable<Integer> {
         this.terminal = terminal;
     }
 
-    /** Reading every command's options is slow, and an MCP client waits for {@code stdio}, which needs no other. */
+    /** Reading every command's options is slow, so a command that is named comes alone. */
     CommandLine commandsFor(String[] arguments) {
+        String first = arguments.length == 0 ? "" : arguments[0];
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> command != CompletionCommand.class
+                        && command.getAnnotation(Command.class).name().equals(first))
+                .toList();
         CommandLine commands = new CommandLine(this);
-        boolean stdio = arguments.length > 0 && arguments[0].equals("stdio");
-        (stdio ? List.of(StdioCommand.class) : COMMANDS).forEach(commands::addSubcommand);
+        (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
         return commands;
     }
 

@@ -7,6 +7,8 @@ import dev.sqlguard.core.Database;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.mcp.Tools;
 import dev.sqlguard.mcp.stdio.StdioServer;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.logging.Logger;
 import picocli.CommandLine.Command;
@@ -21,6 +23,26 @@ final class StdioCommand implements Callable<Integer> {
 
     @Option(names = "--demo", description = "Serve the sample shop, and no configured database.")
     boolean demo;
+
+    /**
+     * The command, for {@code stdio [--demo] [--config FILE]} spelt just so. An MCP client waits for it, and picocli,
+     * whose classes are too old for Java's class archive, would take a seventh of the start.
+     */
+    static Optional<StdioCommand> plain(RootCommand root, List<String> arguments) {
+        if (arguments.indexOf("stdio") != 0) {
+            return Optional.empty();
+        }
+        StdioCommand command = new StdioCommand();
+        command.root = root;
+        command.demo = arguments.indexOf("--demo") == 1;
+        List<String> rest = arguments.subList(command.demo ? 2 : 1, arguments.size());
+        if (rest.size() == 2 && rest.get(0).equals("--config") && !rest.get(1).startsWith("-")) {
+            root.config = rest.get(1);
+        } else if (!rest.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(command);
+    }
 
     @Override
     public Integer call() throws SettingsException, AuditFailure, StateFailure {

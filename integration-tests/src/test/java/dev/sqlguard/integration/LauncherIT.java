@@ -147,6 +147,10 @@ class LauncherIT {
         assertThat(Files.readAllLines(clone.resolve("builds"))).hasSize(1);
         assertThat(clone.resolve("guard-cli/target/dist/classes.jsa")).isNotEmptyFile();
         assertThat(folder.resolve("state")).doesNotExist();
+        // With nowhere to unpack its native library, SQLite runs only on the copy that the first start made.
+        product.set("JAVA_OPTS", "-Dorg.sqlite.tmpdir=/dev/null")
+                .run(Product.command(launcher, "query", "--demo", "SELECT 1"), "")
+                .expect(0);
 
         Files.setLastModifiedTime(source, FileTime.from(Instant.now()));
         Product.Run second = product.run(check, "DROP TABLE orders").expect(1);
