@@ -63,7 +63,7 @@ final class ServiceClients {
         }
         ServiceSettings.Backstop ollama = settings.ollama();
         if (ollama != null) {
-            detectors.put("ollama", new Ollama(ollama.url(), ollama.choice(), ollama.timeout()));
+            detectors.put("ollama", new Ollama(ollama.url(), ollama.choice(), ollama.timeout(), ollama.allowRemote()));
         }
         return detectors;
     }

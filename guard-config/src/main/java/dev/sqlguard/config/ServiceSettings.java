@@ -22,7 +22,7 @@ public record ServiceSettings(
     public record PolicyService(URI url, String tool, Duration timeout, boolean columns, boolean tokenOptional) {}
 
     /** A finder of names. Its {@code choice} is Presidio's language or Ollama's model. */
-    public record Backstop(URI url, String choice, Duration timeout) {}
+    public record Backstop(URI url, String choice, Duration timeout, boolean allowRemote) {}
 
     static ServiceSettings read(@Nullable Element section) throws SettingsException {
         Map<String, Element> keys = section == null ? Map.of() : section.entries(Section.SERVICES);
@@ -75,7 +75,7 @@ public record ServiceSettings(
             throw section.wrong("this service sees unmasked text, so its host must be localhost, 127.0.0.1 or [::1]."
                     + " To use another, set allow_remote: true.");
         }
-        return new Backstop(url, choice, timeout(keys, seconds));
+        return new Backstop(url, choice, timeout(keys, seconds), ConfigFile.flag(keys, "allow_remote", false));
     }
 
     private static boolean isLoopback(URI url) {

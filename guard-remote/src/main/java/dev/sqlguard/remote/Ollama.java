@@ -37,9 +37,12 @@ public final class Ollama implements TextDetector {
     private final Endpoint endpoint;
     private final String model;
     private final Duration timeout;
+    private final boolean allowRemote;
     private final RandomGenerator random = new SecureRandom();
 
-    public Ollama(URI url, String model, Duration timeout) {
+    /** Without {@code allowRemote}, no text is sent for a model that Ollama would run on another host. */
+    public Ollama(URI url, String model, Duration timeout, boolean allowRemote) {
+        this.allowRemote = allowRemote;
         this.endpoint = new Endpoint(url);
         this.model = model;
         this.timeout = timeout;
@@ -60,8 +63,14 @@ public final class Ollama implements TextDetector {
         List<String> planted = texts.stream()
                 .map(text -> pick(GIVEN) + " " + pick(STEMS) + pick(ENDINGS))
                 .toList();
+        long deadline = System.nanoTime() + within.toNanos();
         try {
-            JsonNode answer = endpoint.send(endpoint.post("/api/chat", request(texts, planted)), within)
+            if (!allowRemote) {
+                requireLocal(within);
+            }
+            JsonNode answer = endpoint.send(
+                            endpoint.post("/api/chat", request(texts, planted)),
+                            Duration.ofNanos(deadline - System.nanoTime()))
                     .json();
             JsonNode content =
                     Endpoint.parse(Endpoint.text(answer.path("message").path("content")));
@@ -80,6 +89,15 @@ public final class Ollama implements TextDetector {
             return spans;
         } catch (ServiceFailure failure) {
             throw new DetectorFailure("Ollama: " + failure.getMessage() + ".");
+        }
+    }
+
+    /** A name does not tell: a copy of a cloud model can have any, and can replace a local one at any time. */
+    private void requireLocal(Duration within) throws ServiceFailure {
+        JsonNode shown = endpoint.send(endpoint.post("/api/show", Map.of("model", model)), within)
+                .json();
+        if (shown.has("remote_host")) {
+            throw new ServiceFailure("the model runs on another host. Choose a local one, or set allow_remote", false);
         }
     }
 

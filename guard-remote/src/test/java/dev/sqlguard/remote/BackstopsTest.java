@@ -32,7 +32,7 @@ class BackstopsTest {
 
     private final StandIn server = new StandIn();
     private final TextDetector presidio = new Presidio(server.url(), "en", Duration.ofSeconds(30));
-    private final TextDetector ollama = new Ollama(server.url(), "small", Duration.ofSeconds(30));
+    private final TextDetector ollama = new Ollama(server.url(), "small", Duration.ofSeconds(30), true);
     private Output output;
 
     BackstopsTest() throws IOException {
@@ -160,6 +160,19 @@ class BackstopsTest {
         JsonNode request = server.asked.get(0).json();
         assertThat(request.at("/format/required/0").stringValue()).isEqualTo("records");
         assertThat(request.path("stream").booleanValue()).isFalse();
+    }
+
+    @Test
+    void aModelThatRunsElsewhereGetsNoTextWhateverItsName() {
+        TextDetector local = new Ollama(server.url(), "small", Duration.ofSeconds(30), false);
+        server.answers = asked -> StandIn.ok("{'remote_host':'https://models.example','remote_model':'large'}");
+
+        assertThat(shown(local, "for Ann Lee")).containsExactly("[masked]");
+        assertThat(server.asked).extracting(Asked::body).containsExactly("{\"model\":\"small\"}");
+
+        server.answers = asked ->
+                asked.target().equals("POST /base/api/show") ? StandIn.ok("{'details':{}}") : chat(asked, json -> json);
+        assertThat(shown(local, "for Ann Lee")).containsExactly("for [name]");
     }
 
     static Stream<UnaryOperator<String>> oddities() {
