@@ -114,7 +114,8 @@ class ServerSettingsTest {
                                 new SignOn.Grant(
                                         List.of("*"),
                                         new Permit(Permit.Role.AGENT, "", Map.of("shop", "", "hr", "hr_reader"), true),
-                                        "db"))));
+                                        "db")),
+                        null));
     }
 
     @ParameterizedTest

@@ -40,18 +40,6 @@ public record SignOn(
         grants = List.copyOf(grants);
     }
 
-    /** For access tokens alone. */
-    public SignOn(
-            String issuer,
-            String audience,
-            @Nullable String keysUrl,
-            String nameClaim,
-            String groupsClaim,
-            List<String> scopes,
-            List<Grant> grants) {
-        this(issuer, audience, keysUrl, nameClaim, groupsClaim, scopes, grants, null);
-    }
-
     /** The console's registration at the provider. A public client's secret is empty. */
     public record Client(String id, String secret) {
         @Override
@@ -101,6 +89,9 @@ public record SignOn(
             return Optional.empty();
         }
         Object listed = claim(claims, groupsClaim);
+        if (listed == null && withholdsGroups(claims)) {
+            return Optional.empty();
+        }
         Set<String> groups = (listed instanceof List<?> list ? list.stream() : Stream.ofNullable(listed))
                 .filter(String.class::isInstance)
                 .map(String.class::cast)
@@ -111,6 +102,15 @@ public record SignOn(
                 .flatMap(grant -> grant.permitFor(claims))
                 .map(permit -> new Caller(
                         name, "", groups, new Credential(TOKEN + claims.get("sub"), address, permit, token)));
+    }
+
+    /**
+     * Entra ID sends a pointer in place of more than 200 groups. Taking that for none would let the person past every
+     * rule that restricts one of their groups.
+     */
+    private boolean withholdsGroups(Map<String, Object> claims) {
+        return (claims.get("_claim_names") instanceof Map<?, ?> elsewhere && elsewhere.containsKey(groupsClaim))
+                || (groupsClaim.equals("groups") && "true".equals(String.valueOf(claims.get("hasgroups"))));
     }
 
     /** The few claims that {@link #caller} needs to map this caller again, since all their groups may not fit a cookie. */

@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.URIUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,10 +96,14 @@ public record Network(
 
     /** The server's URL as this request's client knows it. The request's host must have been allowed. */
     String baseUrl(Request request) {
+        // With no default port, since a client or provider compares it with the URL that it has, letter by letter.
         return publicUrl != null
                 ? publicUrl.toString()
-                : request.getHttpURI().getScheme() + "://" + Request.getServerName(request) + ":"
-                        + Request.getServerPort(request);
+                : URIUtil.newURIBuilder(
+                                request.getHttpURI().getScheme(),
+                                Request.getServerName(request),
+                                Request.getServerPort(request))
+                        .toString();
     }
 
     private static boolean within(List<IPAddress> ranges, @Nullable IPAddress address) {

@@ -35,10 +35,6 @@ public enum Refusal {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    Reply reply(@Nullable Object id) {
-        return reply(id, message);
-    }
-
     Reply reply(@Nullable Object id, String words) {
         Reply reply = Reply.error(status, id, CODE, words);
         return status == 429 || status == 503 ? reply.with("Retry-After", "1") : reply;

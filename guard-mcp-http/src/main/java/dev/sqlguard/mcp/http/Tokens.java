@@ -24,6 +24,9 @@ import java.util.Set;
 final class Tokens {
     private static final int CLOCK_SKEW_SECONDS = 5;
 
+    /** Keycloak signs these with the same keys as access tokens, and tells them apart only by this claim. */
+    private static final Set<String> OTHER_TYPES = Set.of("ID", "Logout", "Refresh", "Offline");
+
     private final SignOn signOn;
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
 
@@ -47,8 +50,15 @@ final class Tokens {
         processor.setJWTClaimsSetVerifier(claims);
     }
 
+    /** The holder of an access token. An ID token can have the same audience, but grants no access. */
     Caller caller(String token, String address) throws Refused {
-        return caller(verified(token), token, address);
+        JWTClaimsSet claims = verified(token);
+        if (OTHER_TYPES.contains(String.valueOf(claims.getClaim("typ")))
+                || claims.getClaim("at_hash") != null
+                || claims.getClaim("c_hash") != null) {
+            throw invalid("it is no access token");
+        }
+        return caller(claims, token, address);
     }
 
     Caller caller(JWTClaimsSet claims, String token, String address) throws Refused {
@@ -65,12 +75,16 @@ final class Tokens {
             return processor.process(SignedJWT.parse(token), null);
         } catch (KeySourceException e) {
             throw new Refused(Refusal.UNAVAILABLE, "");
-        } catch (ParseException | BadJOSEException | JOSEException | RuntimeException e) {
-            if (e instanceof BadJOSEException) {
-                System.getLogger(Tokens.class.getName())
-                        .log(System.Logger.Level.DEBUG, Visible.line("token refused: " + e.getMessage()));
-            }
-            throw new Refused(Refusal.CREDENTIAL, "");
+        } catch (BadJOSEException e) {
+            throw invalid(String.valueOf(e.getMessage()));
+        } catch (ParseException | JOSEException | RuntimeException e) {
+            // The parser's message could quote the token.
+            throw invalid("it is no signed JWT");
         }
+    }
+
+    private static Refused invalid(String why) {
+        System.getLogger(Tokens.class.getName()).log(System.Logger.Level.DEBUG, Visible.line("token refused: " + why));
+        return new Refused(Refusal.CREDENTIAL, "");
     }
 }

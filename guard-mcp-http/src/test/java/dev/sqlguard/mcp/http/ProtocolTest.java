@@ -6,6 +6,7 @@ import dev.sqlguard.core.Permit;
 import dev.sqlguard.mcp.Rpc;
 import java.io.ByteArrayInputStream;
 import java.net.Socket;
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -78,9 +79,35 @@ class ProtocolTest extends ServerCase {
 
         assertThat(named.apply("list_tables").body()).contains("-32020");
         assertThat(rig.post(rig.alice, call).statusCode()).isEqualTo(400);
-        assertThat(rig.ping(rig.alice, "MCP-Protocol-Version", "1999-01-01")).isEqualTo(400);
         assertThat(rig.calls).isEmpty();
         assertThat(Rig.answer(named.apply("execute_sql"))
+                        .at("/results/0/rows/0/0")
+                        .asInt())
+                .isEqualTo(7);
+    }
+
+    @Test
+    void anUnknownRevisionIsAnsweredWithTheKnownOnes() throws Exception {
+        rig.start();
+        HttpResponse<String> response =
+                rig.post(rig.alice, Rig.sql(1, "SELECT 1"), "MCP-Protocol-Version", "1999-01-01");
+
+        assertThat(response.statusCode()).isEqualTo(400);
+        assertThat(response.body()).contains("-32022", "\"requested\":\"1999-01-01\"", "2026-07-28", "2025-06-18");
+        assertThat(rig.calls).isEmpty();
+        assertThat(rig.ping(rig.alice, "MCP-Protocol-Version", "2025-06-18")).isEqualTo(200);
+    }
+
+    @Test
+    void aClientThatAsksBeforeSendingIsToldToGoOn() throws Exception {
+        rig.start();
+        HttpRequest request = HttpRequest.newBuilder(URI.create(rig.url("/mcp")))
+                .headers("Content-Type", "application/json", "Authorization", "Bearer " + rig.alice)
+                .expectContinue(true)
+                .POST(HttpRequest.BodyPublishers.ofString(Rig.sql(1, "SELECT 7")))
+                .build();
+
+        assertThat(Rig.answer(Rig.CLIENT.send(request, HttpResponse.BodyHandlers.ofString()))
                         .at("/results/0/rows/0/0")
                         .asInt())
                 .isEqualTo(7);

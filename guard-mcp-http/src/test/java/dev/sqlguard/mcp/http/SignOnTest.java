@@ -21,10 +21,12 @@ import dev.sqlguard.core.Permit;
 import dev.sqlguard.core.signon.SignOn;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Date;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,7 +45,7 @@ class SignOnTest extends ServerCase {
             Map.of("groups", List.of("staff"), "db", Map.of("login", "carol_db"));
 
     private static SignOn signOn(String issuer, String keysUrl) {
-        return new SignOn(issuer, AUDIENCE, keysUrl, "sub", "groups", List.of("sql"), GRANTS);
+        return new SignOn(issuer, AUDIENCE, keysUrl, "sub", "groups", List.of("sql"), GRANTS, null);
     }
 
     @Test
@@ -77,6 +79,14 @@ class SignOnTest extends ServerCase {
                             provider.issueToken("team", "carol", AUDIENCE, STAFF, -30)))
                     .extracting(token -> rig.ping(token.serialize()))
                     .containsOnly(401);
+            assertThat(List.of(Map.of("typ", "ID"), Map.of("at_hash", "a"), Map.of("typ", "Bearer")))
+                    .extracting(kind -> {
+                        Map<String, Object> claims = new HashMap<>(STAFF);
+                        claims.putAll(kind);
+                        return rig.ping(provider.issueToken("team", "carol", AUDIENCE, claims, 60)
+                                .serialize());
+                    })
+                    .containsExactly(401, 401, 200);
             assertThat(List.of(
                             provider.issueToken("team", "carol", AUDIENCE, Map.of(), 60),
                             provider.issueToken("team", "group:staff", AUDIENCE, Map.of("db", STAFF.get("db")), 60),
@@ -102,6 +112,44 @@ class SignOnTest extends ServerCase {
         assertThat(rig.get("/.well-known/oauth-protected-resource/mcp", null).body())
                 .contains(
                         "\"resource\":\"" + AUDIENCE + "\"", "\"authorization_servers\":[\"http://127.0.0.1/issuer\"]");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"localhost, http://localhost/mcp", "localhost:81, http://localhost:81/mcp", "[::1]:80, http://[::1]/mcp"
+    })
+    void theResourceIsTheUrlThatTheClientUsed(String host, String resource) throws Exception {
+        rig.signOn = signOn("http://127.0.0.1/issuer", null);
+        rig.start();
+        try (Socket socket = new Socket("127.0.0.1", rig.server.port())) {
+            socket.getOutputStream()
+                    .write(("GET /.well-known/oauth-protected-resource/mcp HTTP/1.1\r\nHost: " + host
+                                    + "\r\nConnection: close\r\n\r\n")
+                            .getBytes(StandardCharsets.UTF_8));
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                    .contains("\"resource\":\"" + resource + "\"");
+        }
+    }
+
+    @Test
+    void groupsThatATokenWithholdsAreNotTakenForNone() {
+        SignOn everybody = new SignOn(
+                "https://login.example",
+                AUDIENCE,
+                null,
+                "sub",
+                "groups",
+                List.of(),
+                List.of(new SignOn.Grant(List.of("*"), Rig.AGENT, null)),
+                null);
+
+        assertThat(List.<Map<String, Object>>of(
+                        Map.of("sub", "carol", "_claim_names", Map.of("groups", "src1")),
+                        Map.of("sub", "carol", "hasgroups", true),
+                        Map.of("sub", "carol", "_claim_names", Map.of("address", "src1")),
+                        Map.of("sub", "carol")))
+                .extracting(claims -> everybody.caller(claims, "", "").isPresent())
+                .containsExactly(false, false, true, true);
     }
 
     @Test

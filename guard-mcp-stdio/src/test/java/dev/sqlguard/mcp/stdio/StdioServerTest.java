@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 @Timeout(20)
 class StdioServerTest {
@@ -132,6 +133,34 @@ class StdioServerTest {
         }
         assertThat(database.stages.values()).hasSize(Calls.RUNNING + 4).containsOnly(Stage.CANCELLED);
         assertThat(database.committed).isEmpty();
+    }
+
+    @Test
+    void aCallThatRunsOnTheReadersThreadCanBeCancelledTimeAfterTime() throws Exception {
+        try (Client client = connect(Generation.CLASSIC, Duration.ZERO)) {
+            for (int id = 1; id <= 2 * Calls.RUNNING; id++) {
+                client.send(client.execute(id, FOREVER));
+                database.hanging.acquire();
+                assertWorks(client);
+                client.send("{'jsonrpc':'2.0','method':'notifications/cancelled','params':{'requestId':" + id + "}}");
+                database.cancelled.acquire();
+                assertWorks(client);
+            }
+            assertThat(client.unread()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void halfACharacterComesBackAsItWasSent(Generation generation) throws Exception {
+        try (Client client = connect(generation, Duration.ZERO)) {
+            for (String id : List.of("\\ud83d", "\\ud83dx", "\\udce6\\ud83d\\udce6")) {
+                String request = client.request(1, "tools/list", "").replace("'id':1", "'id':'" + id + "'");
+                client.send(request);
+                assertThat(client.receive().get("id"))
+                        .isEqualTo(JsonMapper.shared().readTree('"' + id + '"'));
+            }
+        }
     }
 
     @Test
