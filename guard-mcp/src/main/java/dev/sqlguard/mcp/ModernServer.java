@@ -81,11 +81,9 @@ final class ModernServer {
         Caller caller = named == null
                 ? envelope.caller()
                 : envelope.caller().withClient(Envelope.client(named.name(), named.version()));
-        Round round = envelope.round() == null
-                ? new Round(false, null)
-                : new Round(context.clientCapabilities().supportsElicitationForm(), response(request));
-        Reply reply = round.call(
-                tool, Objects.requireNonNullElse(request.arguments(), Map.of()), caller, envelope.cancellation());
+        Round round = new Round(context.clientCapabilities().supportsElicitationForm(), response(request));
+        Reply reply = new Envelope(caller, envelope.cancellation(), envelope.round() == null ? null : round)
+                .call(tool, Objects.requireNonNullElse(request.arguments(), Map.of()));
         Round.Question question = round.question().orElse(null);
         if (question != null) {
             return McpSchema.InputRequiredResult.builder()

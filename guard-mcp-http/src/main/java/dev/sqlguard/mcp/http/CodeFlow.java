@@ -132,7 +132,7 @@ public final class CodeFlow {
     private String endpoint(String name) throws IOException, ParseException {
         Map<String, Object> known = metadata.getIfPresent(signOn.issuer());
         if (known == null) {
-            known = new ProviderKeys(signOn).discover();
+            known = new Provider(signOn).metadata();
             metadata.put(signOn.issuer(), known);
         }
         if (!(known.get(name) instanceof String url && SignOn.isSafeUrl(url))) {

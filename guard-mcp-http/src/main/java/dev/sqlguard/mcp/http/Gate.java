@@ -26,7 +26,7 @@ final class Gate extends Handler.Wrapper {
 
     private final Current current;
     private final Access access;
-    private final Denials denials;
+    private final Refusals refusals;
     private final McpEndpoint mcp;
     private final List<Mount> mounts;
 
@@ -34,7 +34,7 @@ final class Gate extends Handler.Wrapper {
         super(routes);
         current = context.current();
         access = context.access();
-        denials = context.denials();
+        refusals = context.refusals();
         mcp = new McpEndpoint(context);
         this.mounts = List.copyOf(mounts);
     }
@@ -49,11 +49,11 @@ final class Gate extends Handler.Wrapper {
             }
             admitToRoute(request);
         } catch (Refused refused) {
-            denials.answer(refused, request, null).sendUnread(response, done);
+            refusals.answer(refused, request, null).sendUnread(response, done);
             return true;
         } catch (RuntimeException e) {
             Bugs.log("admitting a request", e);
-            denials.answer(new Refused(Refusal.UNAVAILABLE, ""), request, null).sendUnread(response, done);
+            refusals.answer(new Refused(Refusal.UNAVAILABLE, ""), request, null).sendUnread(response, done);
             return true;
         }
         return super.handle(request, response, done);

@@ -69,13 +69,13 @@ public final class HttpServer {
 
     private final Current current;
     private final Calls calls = new Calls();
-    private final Refusals refusals;
+    private final RefusalLog refusalLog;
     private final SslContextFactory.@Nullable Server tls;
     private final Javalin javalin;
 
     private HttpServer(Listener listener, Services services, Configuration first) {
         current = new Current(first, services.version());
-        refusals = new Refusals(services.audit(), services.metrics());
+        refusalLog = new RefusalLog(services.audit(), services.metrics());
         tls = first.tls() == null ? null : new SslContextFactory.Server();
         if (tls != null) {
             tls.setSslContext(first.tls());
@@ -136,7 +136,7 @@ public final class HttpServer {
 
     private void release() {
         calls.close();
-        refusals.close();
+        refusalLog.close();
         current.close();
     }
 
@@ -156,9 +156,9 @@ public final class HttpServer {
         List<Mount> mounts = new ArrayList<>(services.mounts());
         mounts.add(new Operations(current, services.metrics(), services.storeWorks()));
         Access access = new Access(services.keys(), current, new Bodies(listener.bodyTimeout()));
-        Denials denials = new Denials(current, refusals);
+        Refusals refusals = new Refusals(current, refusalLog);
         McpRequest.Context shared =
-                new McpRequest.Context(current, access, turns, calls, denials, listener.bodyTimeout());
+                new McpRequest.Context(current, access, turns, calls, refusals, listener.bodyTimeout());
         // Javalin puts its servlet inside the innermost of these. MCP does not pass through it.
         OpenConnections connections =
                 new OpenConnections(listener.mostWaiting(), new Gate(shared, mounts, new Unblocked()));
@@ -173,7 +173,7 @@ public final class HttpServer {
         mounts.forEach(mount -> mount.addRoutes(config.routes, access));
         config.routes.exception(
                 Refused.class,
-                (refused, context) -> denials.answer(
+                (refused, context) -> refusals.answer(
                                 refused, ServletContextRequest.getServletContextRequest(context.req()), null)
                         .send(context));
         config.routes.exception(Exception.class, (failure, context) -> {

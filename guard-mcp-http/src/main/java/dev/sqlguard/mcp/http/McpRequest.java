@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** One POST of an authenticated agent, from its first byte to its reply. Thread-safe. */
 final class McpRequest implements Exchange.Listener {
     /** What all requests share. */
-    record Context(Current current, Access access, Turns turns, Calls calls, Denials denials, Duration bodyTimeout) {}
+    record Context(Current current, Access access, Turns turns, Calls calls, Refusals refusals, Duration bodyTimeout) {}
 
     /** How a client names a call to cancel. The subject keeps it from naming anyone else's. */
     record Name(String subject, String session, @Nullable Object id) {}
@@ -171,7 +171,7 @@ final class McpRequest implements Exchange.Listener {
 
     @Override
     public Reply refusal(Refusal refusal, @Nullable Object id) {
-        return context.denials().answer(new Refused(refusal, caller.name()), request, id);
+        return context.refusals().answer(new Refused(refusal, caller.name()), request, id);
     }
 
     @Override

@@ -41,7 +41,7 @@ final class Tokens {
         Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
         algorithms.addAll(List.of(JWSAlgorithm.ES256, JWSAlgorithm.ES384, JWSAlgorithm.ES512));
         processor.setJWSKeySelector(new JWSVerificationKeySelector<>(
-                algorithms, new SigningKeys(new ProviderKeys(signOn)::download, System::nanoTime)));
+                algorithms, new SigningKeys(new Provider(signOn)::keys, System::nanoTime)));
         processor.setJWSTypeVerifier(new DefaultJOSEObjectTypeVerifier<>(
                 JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), new JOSEObjectType("application/at+jwt"), null));
         DefaultJWTClaimsVerifier<SecurityContext> claims = new DefaultJWTClaimsVerifier<>(

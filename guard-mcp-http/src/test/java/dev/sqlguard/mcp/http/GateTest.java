@@ -185,13 +185,13 @@ class GateTest extends ServerCase {
 
     @Test
     void aFloodOfRefusalsMakesFewRecordsAndLosesNoCount() {
-        try (Refusals refusals = new Refusals(rig, rig.metrics)) {
+        try (RefusalLog refusals = new RefusalLog(rig, rig.metrics)) {
             IntStream.range(0, 50_000).forEach(at -> refusals.add(Refusal.CREDENTIAL, "", "2001:db8::" + at % 5000));
             refusals.add(Refusal.ROLE, "dana", "192.0.2.1");
         }
 
         assertThat(rig.events)
-                .hasSize(2 * (Refusals.MOST_SOURCES + 1) + 1)
+                .hasSize(2 * (RefusalLog.MOST_SOURCES + 1) + 1)
                 .anyMatch(event -> event.actor().equals("dana"));
         assertThat(rig.events.stream()
                         .mapToLong(event -> Long.parseLong(event.details().get("count")))

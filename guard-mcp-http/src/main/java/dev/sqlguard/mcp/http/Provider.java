@@ -13,34 +13,33 @@ import java.net.URL;
 import java.text.ParseException;
 import java.util.Map;
 
-/** Fetches an identity provider's signing keys, from where the settings or else the provider's metadata say. */
-final class ProviderKeys extends DefaultResourceRetriever {
+/** Fetches what an identity provider publishes. */
+final class Provider extends DefaultResourceRetriever {
     private static final int TIMEOUT_MILLIS = 3000;
     private static final int LONGEST = 1 << 20;
 
     private final SignOn signOn;
 
-    ProviderKeys(SignOn signOn) {
+    Provider(SignOn signOn) {
         super(TIMEOUT_MILLIS, TIMEOUT_MILLIS, LONGEST);
         this.signOn = signOn;
     }
 
-    /** Logs a failure, and throws it unchecked. */
-    JWKSet download() {
+    /** From where the settings or else the metadata say. Logs a failure, and throws it unchecked. */
+    JWKSet keys() {
         try {
             String url = signOn.keysUrl() != null
                     ? signOn.keysUrl()
-                    : String.valueOf(discover().get("jwks_uri"));
+                    : String.valueOf(metadata().get("jwks_uri"));
             return JWKSet.parse(fetch(url).getContent());
         } catch (IOException | ParseException | IllegalArgumentException e) {
-            System.getLogger(ProviderKeys.class.getName())
+            System.getLogger(Provider.class.getName())
                     .log(System.Logger.Level.WARNING, "Cannot get the signing keys of " + signOn.issuer() + ": " + e);
             throw new IllegalStateException(e);
         }
     }
 
-    /** The provider's metadata. */
-    Map<String, Object> discover() throws IOException, ParseException {
+    Map<String, Object> metadata() throws IOException, ParseException {
         URI issuer = URI.create(signOn.issuer().replaceFirst("/$", ""));
         Resource document;
         try {
