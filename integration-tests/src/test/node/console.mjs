@@ -112,7 +112,7 @@ const scenarios = {
 
     await open('Activity');
     await open('Events');
-    await page.getByLabel('Event').selectOption('Write rejected');
+    await page.getByLabel('Type of event').selectOption('Write rejected');
     await page.waitForFunction(() => document.querySelectorAll('.events tbody tr').length === 1);
     await sees('Not all of them');
 

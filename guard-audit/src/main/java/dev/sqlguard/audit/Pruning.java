@@ -1,5 +1,6 @@
 package dev.sqlguard.audit;
 
+import java.util.List;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.Event;
 import java.io.IOException;
@@ -49,7 +50,8 @@ public final class Pruning {
     /** Changes nothing in the log. */
     Result archive(Connection snapshot, LogSource source) throws SQLException, AuditFailure {
         Verification log = new Verifier(snapshot, source, key, progress).verify(null);
-        long last = log.intact() ? lastToGo(snapshot, log.checkpoint().record()) : 0;
+        Records records = new Records(source, snapshot);
+        long last = log.intact() ? lastToGo(records) : 0;
         if (last <= log.pruned()) {
             return new Result(log, null);
         }
@@ -61,7 +63,7 @@ public final class Pruning {
         try {
             Path draft = OwnerOnly.draftOf(file);
             try {
-                new Archive(draft, key, progress).write(new Records(source, snapshot), log.pruned(), end);
+                new Archive(draft, key, progress).write(records, log.pruned(), end);
                 OwnerOnly.publish(file, draft);
             } finally {
                 Files.deleteIfExists(draft);
@@ -79,26 +81,27 @@ public final class Pruning {
         return new Result(archived, file);
     }
 
-    /** Only the oldest records can go, and never a call without its later outcomes. */
-    private long lastToGo(Connection snapshot, long newest) throws SQLException {
-        long last = Connections.rows(
-                        snapshot,
-                        "SELECT id - 1 FROM records WHERE time >= ? ORDER BY id LIMIT 1",
-                        row -> row.getLong(1),
-                        before.toEpochMilli())
-                .stream()
-                .findFirst()
-                .orElse(newest);
-        String split = "SELECT id, call_id FROM records WHERE kind = 'outcome' ORDER BY id DESC";
-        try (Statement select = snapshot.createStatement()) {
-            select.setFetchSize(Records.ROWS_AT_ONCE);
-            try (ResultSet row = select.executeQuery(split)) {
-                while (row.next() && row.getLong(1) > last) {
-                    last = Math.min(last, row.getLong(2) - 1);
-                }
+    /**
+     * Only the oldest records can go, and never a call without its later outcomes. Both walks are made here, since a
+     * query that searched a large log would run into the store's time limit.
+     */
+    private long lastToGo(Records records) throws SQLException, AuditFailure {
+        long[] last = {0};
+        records.each("SELECT id, time FROM records ORDER BY id", List.of(), row -> {
+            boolean old = row.getLong(2) < before.toEpochMilli();
+            if (old) {
+                last[0] = row.getLong(1);
             }
-        }
-        return last;
+            return old;
+        });
+        records.each("SELECT id, call_id FROM records ORDER BY id DESC", List.of(), row -> {
+            boolean stays = last[0] > 0 && row.getLong(1) > last[0];
+            if (stays) {
+                last[0] = Math.min(last[0], row.getLong(2) - 1);
+            }
+            return stays;
+        });
+        return last[0];
     }
 
     void remove(GroupedLog log, Verification archived, Path archive, String actor) throws AuditFailure {

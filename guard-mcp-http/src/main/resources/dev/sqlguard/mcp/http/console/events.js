@@ -1,7 +1,7 @@
 // What the audit log holds besides calls.
 import { get } from './api.js';
 import { h } from './dom.js';
-import { card, empty, field, heading, link, pager, segments, select, table, time } from './parts.js';
+import { card, empty, heading, link, pager, segments, select, table, time } from './parts.js';
 
 const TYPES = {
   'approval.approved': ['Write approved', 'good'],
@@ -39,11 +39,11 @@ export async function events({ parameters, session, live }) {
       : h('div.card.flush', table('table.events', ['Time', 'Event', 'By', 'Address', 'Details'], page.events.map(row))),
     pager('activity/events', parameters, page.next),
   ];
-  const type = select('type', [['', 'Any'], ...Object.entries(TYPES).map(([id, [label]]) => [id, label])], parameters.type);
+  const type = select('type', [['', 'All events'], ...Object.entries(TYPES).map(([id, [label]]) => [id, label])], parameters.type);
+  type.setAttribute('aria-label', 'Type of event');
   type.addEventListener('change', () => (location.hash = link('activity/events', { type: type.value })));
   return [
-    heading('Activity', 'Decisions, pauses, keys, sign-ins and prunes, newest first.', kinds(session, 'Events')),
-    h('form.card', h('div.fields.few', field('Event', type))),
+    heading('Activity', 'Decisions, pauses, keys, sign-ins and prunes, newest first.', type, kinds(session, 'Events')),
     await live(h('div.stack'), !parameters.before && 5, () => get('events', parameters), listing),
   ];
 }

@@ -31,7 +31,7 @@ function figures(data) {
     h('div.rankings',
       ranking('Most active callers', data.callers, 'Nobody has called.', (caller) => link('activity', { since, caller })),
       ranking('Most used tables', data.tables, 'No call named a table.', (name) => link('activity', { since, table: name })),
-      ranking('Commonest refusals', data.refusals, 'Nothing was refused.'),
+      ranking('Commonest refusals', data.refusals, 'Nothing was refused.', (text) => link('activity', { since, status: 'blocked', text })),
       ranking('Masked values', data.masked, 'No answer held personal data.')),
   ];
 }

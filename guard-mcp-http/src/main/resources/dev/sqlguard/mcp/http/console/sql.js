@@ -62,9 +62,11 @@ export function sqlView(sql, all) {
   ];
 }
 
-export const findingList = (findings) =>
-  findings.length > 0 &&
+/** A message ends with advice for the agent, so the heading says whom it was for. */
+export const findingList = (findings) => findings.length > 0 && [
+  h('h3', 'What the guard tells the caller'),
   h('ol.findings', findings.map((finding, index) =>
     h('li', h('span.pin', { 'data-number': index + 1 }),
       h('div', h('code', finding.code), finding.line > 0 && h('span.muted', ` line ${finding.line}, column ${finding.column}`),
-        finding.message && h('p', finding.message)))));
+        finding.message && h('p', finding.message))))),
+];
