@@ -3,6 +3,7 @@ package dev.sqlguard.audit;
 import dev.sqlguard.core.approval.ApprovalFailure;
 import dev.sqlguard.core.approval.ApprovalStore;
 import dev.sqlguard.core.audit.AuditFailure;
+import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.AuditLog;
 import dev.sqlguard.core.key.KeyFailure;
 import dev.sqlguard.core.key.KeyStore;
@@ -25,6 +26,7 @@ public final class PostgresStore implements Store {
     private final ChainKey key;
     private final Clock clock;
     private @Nullable Parts parts;
+    private @Nullable PostgresPool readers;
 
     /**
      * Connects to nothing.
@@ -110,6 +112,26 @@ public final class PostgresStore implements Store {
     }
 
     @Override
+    public AuditHistory history() {
+        return new StoredHistory(this::ask);
+    }
+
+    private <T> T ask(StoredHistory.Question<T> question, T withoutLog) throws AuditFailure {
+        return readers()
+                .read(connection -> PostgresSchema.exists(connection)
+                        ? question.ask(new AuditReader(PostgresSchema.INSTANCE, connection))
+                        : withoutLog);
+    }
+
+    /** A pool of their own, so that no number of searches can keep a record waiting for a connection. */
+    private synchronized PostgresPool readers() {
+        if (readers == null) {
+            readers = new PostgresPool(source);
+        }
+        return readers;
+    }
+
+    @Override
     public Evidence evidence() {
         return new Evidence(
                 () -> reader().orElseThrow(() -> new AuditFailure(
@@ -120,6 +142,9 @@ public final class PostgresStore implements Store {
 
     @Override
     public synchronized void close() {
+        if (readers != null) {
+            readers.close();
+        }
         if (parts != null) {
             parts.audit().stopWriter();
             parts.pool().close();

@@ -1,17 +1,15 @@
 package dev.sqlguard.audit;
 
-import java.util.List;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.Event;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;

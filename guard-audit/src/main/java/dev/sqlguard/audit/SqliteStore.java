@@ -3,6 +3,7 @@ package dev.sqlguard.audit;
 import dev.sqlguard.core.approval.ApprovalFailure;
 import dev.sqlguard.core.approval.ApprovalStore;
 import dev.sqlguard.core.audit.AuditFailure;
+import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.key.KeyFailure;
 import dev.sqlguard.core.key.KeyStore;
 import dev.sqlguard.core.key.SessionStore;
@@ -98,6 +99,17 @@ public final class SqliteStore implements Store {
     @Override
     public Optional<AuditReader> reader() throws AuditFailure {
         return Files.notExists(log) ? Optional.empty() : Optional.of(AuditReader.open(log));
+    }
+
+    @Override
+    public AuditHistory history() {
+        return new StoredHistory(this::ask);
+    }
+
+    private <T> T ask(StoredHistory.Question<T> question, T withoutLog) throws AuditFailure {
+        try (AuditReader reader = reader().orElse(null)) {
+            return reader == null ? withoutLog : question.ask(reader);
+        }
     }
 
     @Override

@@ -36,18 +36,11 @@ public interface Store extends AutoCloseable {
     /** A reader on a connection of its own, which the caller closes. Empty when there is no log yet: none is made. */
     Optional<AuditReader> reader() throws AuditFailure;
 
-    /** Checks the whole chain. It fails when there is no log. */
-    default Verification verify() throws AuditFailure {
-        return evidence().verify(null, Progress.NONE);
-    }
-
     /** Opens nothing until it is used. */
     Evidence evidence();
 
-    /** Holds nothing open, and makes no log. */
-    default AuditHistory history() {
-        return new StoredHistory(this);
-    }
+    /** Opens nothing until it is used, and makes no log. */
+    AuditHistory history();
 
     @Override
     void close();

@@ -15,52 +15,52 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** Answers each question on a connection of its own, so that none waits for another. No log reads as an empty one. */
-record StoredHistory(Store store) implements AuditHistory {
-    private interface Question<T> {
+/** Answers each question on a connection that it has to itself. No log reads as an empty one. */
+record StoredHistory(Readers readers) implements AuditHistory {
+    /** It must not keep the reader. */
+    interface Question<T> {
         T ask(AuditReader reader) throws AuditFailure;
+    }
+
+    /** Lends a reader for one question. */
+    interface Readers {
+        <T> T ask(Question<T> question, T withoutLog) throws AuditFailure;
     }
 
     /** Connecting counts towards the time. */
     @Override
     public CallPage calls(CallFilter filter, long before, int limit, Duration time) throws AuditFailure {
         long start = System.nanoTime();
-        return ask(
+        return readers.ask(
                 reader -> reader.calls(filter, before, limit, time.minusNanos(System.nanoTime() - start)),
                 CallPage.EMPTY);
     }
 
     @Override
     public Optional<AuditEntry> call(long id) throws AuditFailure {
-        return ask(reader -> reader.call(id), Optional.empty());
+        return readers.ask(reader -> reader.call(id), Optional.empty());
     }
 
     @Override
     public List<EventEntry> events(String type, long before, int limit) throws AuditFailure {
-        return ask(reader -> reader.events(type, before, limit), List.of());
+        return readers.ask(reader -> reader.events(type, before, limit), List.of());
     }
 
     @Override
     public Overview overview(Instant from, Instant until, int buckets, Predicate<String> databases)
             throws AuditFailure {
-        return ask(
+        return readers.ask(
                 reader -> reader.overview(from, until, buckets, databases),
                 new Census(from, until, buckets, databases).overview());
     }
 
     @Override
     public long end() throws AuditFailure {
-        return ask(AuditReader::end, 0L);
+        return readers.ask(AuditReader::end, 0L);
     }
 
     @Override
     public Tail after(long cursor, int limit) throws AuditFailure {
-        return ask(reader -> reader.after(cursor, limit), new Tail(new TreeMap<>(), List.of(), cursor));
-    }
-
-    private <T> T ask(Question<T> question, T withoutLog) throws AuditFailure {
-        try (AuditReader reader = store.reader().orElse(null)) {
-            return reader == null ? withoutLog : question.ask(reader);
-        }
+        return readers.ask(reader -> reader.after(cursor, limit), new Tail(new TreeMap<>(), List.of(), cursor));
     }
 }

@@ -158,23 +158,25 @@ interface EvidenceContract {
         Store store = filled(2 * Block.SIZE - 1);
         store.audit().record(Samples.call("SELECT 1"), Samples.outcome(Stage.OK));
         store.close();
-        assertThat(open().verify().intact()).isTrue();
+        assertThat(Samples.verify(open()).intact()).isTrue();
 
         edit("blocks", "UPDATE blocks SET texts = unfinished WHERE number = 0");
 
-        assertThat(open().verify().fault()).extracting(Verification.Fault::kind).isEqualTo(Verification.Kind.INDEX);
+        assertThat(Samples.verify(open()).fault())
+                .extracting(Verification.Fault::kind)
+                .isEqualTo(Verification.Kind.INDEX);
     }
 
     @Test
     default void aCheckpointShowsATailThatWasCutWithAnOlderEndMark() throws Exception {
         Store store = filled(5);
-        Checkpoint older = store.verify().checkpoint();
+        Checkpoint older = Samples.verify(store).checkpoint();
         edit("head", "CREATE TABLE older AS SELECT * FROM head");
         store.audit().record(Samples.call("SELECT 1"), Samples.outcome(Stage.OK));
         Checkpoint newer = store.evidence().verify(older, Progress.NONE).checkpoint();
         edit("head", "DELETE FROM records WHERE id = 6; DELETE FROM head; INSERT INTO head SELECT * FROM older");
 
-        assertThat(store.verify().intact()).isTrue();
+        assertThat(Samples.verify(store).intact()).isTrue();
         assertThat(store.evidence().verify(newer, Progress.NONE).fault().message())
                 .startsWith("Record 6 is missing");
         open().audit().record(Samples.call("SELECT 2"), Samples.outcome(Stage.OK));
@@ -186,7 +188,7 @@ interface EvidenceContract {
     default void aPruneThatDiesAtAnyStepLosesNothing(@TempDir Path folder) throws Exception {
         Store store = filled(RECORDS);
         List<AuditEntry> all = everyCall(store);
-        Checkpoint before = store.verify().checkpoint();
+        Checkpoint before = Samples.verify(store).checkpoint();
         for (String step : List.of("Archiving", "Removing")) {
             assertThatThrownBy(() -> prune(store, 3_000, folder, (task, done, total) -> {
                         if (task.equals(step)) {
@@ -194,7 +196,7 @@ interface EvidenceContract {
                         }
                     }))
                     .hasMessage(step);
-            assertThat(store.verify().intact()).isTrue();
+            assertThat(Samples.verify(store).intact()).isTrue();
         }
 
         Pruning.Result result = prune(store, 3_000, folder, Progress.NONE);
@@ -222,9 +224,9 @@ interface EvidenceContract {
                 .checkpoint()
                 .record();
         edit("records", "DELETE FROM records WHERE id <= 30");
-        assertThat(store.verify().fault().message()).isEqualTo("Record " + (last + 1) + " was removed.");
+        assertThat(Samples.verify(store).fault().message()).isEqualTo("Record " + (last + 1) + " was removed.");
         edit("records", "UPDATE records SET body = replace(body, '\"" + last + ":', '\"30:') WHERE kind = 'event'");
-        assertThat(store.verify().fault().kind()).isEqualTo(Verification.Kind.REMOVED);
+        assertThat(Samples.verify(store).fault().kind()).isEqualTo(Verification.Kind.REMOVED);
 
         assertThat(prune(store, 40, folder, Progress.NONE).archive()).isNull();
         assertThat(store.history().end()).isEqualTo(41);

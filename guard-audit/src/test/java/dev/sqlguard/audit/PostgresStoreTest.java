@@ -89,12 +89,11 @@ class PostgresStoreTest extends StoreContract {
     void verifyRefusesATableThatCanShowEachQueryOtherRows() throws Exception {
         Store store = open();
         Traffic.fill(store, 5);
-        assertThat(store.evidence().verify(null, Progress.NONE).intact()).isTrue();
+        assertThat(Samples.verify(store).intact()).isTrue();
 
         administer("ALTER TABLE records ENABLE ROW LEVEL SECURITY");
 
-        assertThat(store.evidence().verify(null, Progress.NONE).fault().message())
-                .contains("redefined");
+        assertThat(Samples.verify(store).fault().message()).contains("redefined");
     }
 
     @Test
@@ -103,7 +102,7 @@ class PostgresStoreTest extends StoreContract {
         try (Store other = store("keeper", "postgres", "second secret")) {
             assertThatThrownBy(other::audit).hasMessageContaining("another secret");
             assertThatThrownBy(other::keys).hasMessageContaining("another secret");
-            assertThatThrownBy(other::verify).hasMessageContaining("another secret");
+            assertThatThrownBy(() -> Samples.verify(other)).hasMessageContaining("another secret");
         }
     }
 
@@ -162,7 +161,7 @@ class PostgresStoreTest extends StoreContract {
         administer("DROP TRIGGER die ON head");
 
         assertThat(log.record(call("after"), outcome(Stage.OK))).isEqualTo(1);
-        assertThat(open().verify()).matches(Samples.intact(1));
+        assertThat(Samples.verify(open())).matches(Samples.intact(1));
     }
 
     @Test
@@ -190,7 +189,7 @@ class PostgresStoreTest extends StoreContract {
         } finally {
             frozen.close();
         }
-        assertThat(open().verify()).matches(Samples.intact(1));
+        assertThat(Samples.verify(open())).matches(Samples.intact(1));
     }
 
     @Test

@@ -67,6 +67,10 @@ final class Samples {
         }
     }
 
+    static Verification verify(Store store) throws AuditFailure {
+        return store.evidence().verify(null, Progress.NONE);
+    }
+
     static Predicate<Verification> intact(long records) {
         return verification -> verification.intact() && verification.records() == records;
     }

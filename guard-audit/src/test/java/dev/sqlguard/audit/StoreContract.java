@@ -207,7 +207,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
                 .isEqualTo(store.history().events(Event.REQUEST_REFUSED, eventId + 1, 10));
         assertThat(store.history().events(Event.PAUSED, Long.MAX_VALUE, 10)).isEmpty();
         assertThat(store.history().events("", eventId, 10)).isEmpty();
-        assertThat(store.verify()).matches(Samples.intact(3));
+        assertThat(Samples.verify(store)).matches(Samples.intact(3));
     }
 
     @Test
@@ -224,7 +224,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
         assertThat(read.sql()).isEqualTo(text);
         assertThat(read.caller().groups()).containsExactly("dba");
         assertThat(read.caller().credential()).isEqualTo(new Credential("token:u1", "::1", PERMIT, null));
-        assertThat(store.verify().intact()).isTrue();
+        assertThat(Samples.verify(store).intact()).isTrue();
     }
 
     @Test
@@ -248,7 +248,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
                                 AuditEntry::id, entry -> entry.call().sql())))
                 .hasSize(300)
                 .isEqualTo(sent);
-        assertThat(open().verify()).matches(Samples.intact(300));
+        assertThat(Samples.verify(open())).matches(Samples.intact(300));
         assertThat(open().keys().list()).hasSize(4);
     }
 
@@ -274,7 +274,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
         }
         edit("records", sql);
 
-        assertThat(store.verify().fault())
+        assertThat(Samples.verify(store).fault())
                 .extracting(Verification.Fault::kind, Verification.Fault::record)
                 .containsExactly(kind, record);
     }
@@ -303,7 +303,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
 
     @Test
     void readingCreatesNoLog() throws Exception {
-        assertThatThrownBy(open()::verify).hasMessageContaining("no audit log");
+        assertThatThrownBy(() -> Samples.verify(open())).hasMessageContaining("no audit log");
         assertThat(open().reader()).isEmpty();
     }
 }

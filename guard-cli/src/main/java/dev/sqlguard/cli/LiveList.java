@@ -2,8 +2,6 @@ package dev.sqlguard.cli;
 
 import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
-import dev.sqlguard.core.audit.AuditHistory;
-import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.CallPage;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,16 +10,19 @@ import java.util.stream.Stream;
 final class LiveList {
     private static final int KEPT = 200;
 
-    private final AuditHistory history;
-    private final CallFilter filter;
+    /** One moment's search among the calls below an id. */
+    interface Source {
+        CallPage page(long before, int limit) throws AuditFailure;
+    }
+
+    private final Source source;
     private CallPage shown = CallPage.EMPTY;
 
     /** The search has covered the ids from the cursor of what is shown up to, but not at, this one. */
     private long top;
 
-    LiveList(AuditHistory history, CallFilter filter) {
-        this.history = history;
-        this.filter = filter;
+    LiveList(Source source) {
+        this.source = source;
     }
 
     List<AuditEntry> calls() {
@@ -40,13 +41,13 @@ final class LiveList {
     void searchOn() throws AuditFailure {
         Long next = shown.next();
         if (next != null) {
-            shown = joined(shown, next, history.calls(filter, next, KEPT, AuditHistory.GLANCE));
+            shown = joined(shown, next, source.page(next, KEPT));
         }
     }
 
     /** Looks at the newest calls below an id again, and keeps what a longer search has found beyond them. */
     void renew(long before) throws AuditFailure {
-        CallPage fresh = history.calls(filter, before, KEPT, AuditHistory.GLANCE);
+        CallPage fresh = source.page(before, KEPT);
         Long seam = fresh.next();
         Long reached = shown.next();
         shown = seam != null && seam <= top && (reached == null || reached < seam) ? joined(fresh, seam, shown) : fresh;

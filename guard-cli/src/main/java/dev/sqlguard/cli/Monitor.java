@@ -42,13 +42,17 @@ final class Monitor {
 
     Monitor(AuditHistory history, Map<String, String> typed, CallFilter filter) {
         this.history = history;
-        list = new LiveList(history, filter);
+        list = listOf(history, filter);
         filterText = typed.entrySet().stream()
                 .map(field -> field.getKey().equals("text")
                         ? field.getValue()
                         : field.getKey() + ":"
                                 + (field.getValue().contains(" ") ? "\"" + field.getValue() + "\"" : field.getValue()))
                 .collect(Collectors.joining(" "));
+    }
+
+    private static LiveList listOf(AuditHistory history, CallFilter filter) {
+        return new LiveList((before, limit) -> history.calls(filter, before, limit, AuditHistory.GLANCE));
     }
 
     /** A store that fails is told of, and tried again. */
@@ -94,7 +98,7 @@ final class Monitor {
                 .forEach(field -> typed.put(
                         field.group(1).toLowerCase(Locale.ROOT), field.group(2).replace("\"", "")));
         try {
-            list = new LiveList(history, CallFilter.parse(typed, Instant.now()));
+            list = listOf(history, CallFilter.parse(typed, Instant.now()));
             filterText = text.strip();
             edit(null);
             chosen = null;
