@@ -121,6 +121,10 @@ record PostgresAddress(String url, Map<String, String> properties) {
             UrlParameters.set(properties, "sslfactory", UrlParameters.JAVA_TRUST);
             UrlParameters.set(properties, "sslmode", "verify-full");
         }
+        // Given a root certificate, libpq checks the server against it in this mode too. The driver would ignore it.
+        if (!jdbc && properties.containsKey("sslrootcert")) {
+            properties.replace("sslmode", "require", "verify-ca");
+        }
         String url = "jdbc:postgresql://" + hosts(properties) + "/"
                 + URLEncoder.encode(properties.getOrDefault("dbname", ""), StandardCharsets.UTF_8);
         properties.keySet().removeAll(Set.of("host", "port", "dbname"));

@@ -22,7 +22,7 @@ final class PostgresErrors {
 
     /** Constraints, privileges, definitions, locks and limits: without its detail, the message has only names. */
     private static final Pattern ONLY_NAMES = Pattern.compile(
-            "23(502|503|505|514|P01)|42(501|701|703|710|803|804|809|830|P07|P10|P16|8C9)|2BP01|21000|22001|22012|25006|40001|40P01|55P03");
+            "23(001|502|503|505|514|P01)|42(501|701|703|710|803|804|809|830|P07|P10|P16|8C9)|2BP01|21000|22001|22012|25006|40001|40P01|55P03");
 
     private PostgresErrors() {}
 
@@ -49,7 +49,7 @@ final class PostgresErrors {
         }
         // The severity is in the server's language, so the errors that end a session are also known by their codes.
         if (server == null
-                || state.equals("25P03")
+                || state.matches("25P0[34]")
                 || "FATAL".equals(server.getSeverity())
                 || NOT_ABOUT_THE_STATEMENT.matcher(state).matches()) {
             return new ExecutionFailure(
@@ -129,6 +129,7 @@ final class PostgresErrors {
             case "42501" ->
                 "PostgreSQL refused the login: the role may not connect to this database with these options.";
             case "42704", "22023", "42601" -> "PostgreSQL refused a setting in the URL's options.";
+            case "25P03", "25P04" -> "PostgreSQL ended the session, because its transaction had been open too long.";
             case "53100" -> "The PostgreSQL server's disk is full.";
             case "53300" -> "The PostgreSQL server has no connection to spare. Try again shortly.";
             case "57P01", "57P02", "57P03" ->

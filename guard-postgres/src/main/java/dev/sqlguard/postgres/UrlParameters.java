@@ -30,9 +30,9 @@ final class UrlParameters {
             known("connecttimeout", "connectTimeout", NUMBER),
             known("logintimeout", "loginTimeout", NUMBER),
             known("tcpkeepalive", "tcpKeepAlive", SWITCH),
-            known("loadbalancehosts", "loadBalanceHosts", SWITCH),
+            known("loadbalancehosts", "loadBalanceHosts", SWITCH + "|random|disable"),
             known("targetservertype", "targetServerType", "any|primary|secondary|preferPrimary|preferSecondary"),
-            known("targetsessionattrs", "targetServerType", "any|primary|read-write|standby|prefer-standby"),
+            known("targetsessionattrs", "targetServerType", "any|primary|read-write|read-only|standby|prefer-standby"),
             known("ssl", "ssl", SWITCH),
             known("sslmode", "sslmode", "disable|allow|prefer|require|verify-ca|verify-full"),
             known("sslrootcert", "sslrootcert", ANY),
@@ -56,8 +56,20 @@ final class UrlParameters {
             known("supa", "", ANY),
             known("workaround", "", ANY));
 
-    private static final Map<String, String> SERVER_TYPES =
-            Map.of("read-write", "primary", "standby", "secondary", "prefer-standby", "preferSecondary");
+    /** The driver's words for libpq's, by property. */
+    private static final Map<String, Map<String, String>> DRIVER_WORDS = Map.of(
+            "targetServerType",
+            Map.of(
+                    "read-write",
+                    "primary",
+                    "read-only",
+                    "secondary",
+                    "standby",
+                    "secondary",
+                    "prefer-standby",
+                    "preferSecondary"),
+            "loadBalanceHosts",
+            Map.of("random", "true", "disable", "false"));
 
     private record Parameter(String property, String values) {}
 
@@ -71,11 +83,9 @@ final class UrlParameters {
     static void put(Map<String, String> properties, String key, String value) throws ConnectionStringException {
         Parameter parameter = Objects.requireNonNull(KNOWN.get(canonical(key)));
         String checked = parameter.values().equals(ANY) ? value : choice(key, parameter.values(), value.strip());
-        if (parameter.property().equals("targetServerType")) {
-            checked = SERVER_TYPES.getOrDefault(checked, checked);
-        }
         if (!parameter.property().isEmpty()) {
-            set(properties, parameter.property(), checked);
+            Map<String, String> words = DRIVER_WORDS.getOrDefault(parameter.property(), Map.of());
+            set(properties, parameter.property(), words.getOrDefault(checked, checked));
         }
     }
 

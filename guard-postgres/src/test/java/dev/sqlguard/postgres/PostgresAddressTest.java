@@ -47,6 +47,21 @@ class PostgresAddressTest {
 
     @ParameterizedTest
     @CsvSource({
+        "postgres://db/shop?sslmode=require&sslrootcert=ca.pem, sslmode, verify-ca",
+        "postgres://db/shop?sslmode=require, sslmode, require",
+        "postgres://db/shop?sslmode=verify-full&sslrootcert=ca.pem, sslmode, verify-full",
+        "jdbc:postgresql://db/shop?sslmode=require&sslrootcert=ca.pem, sslmode, require",
+        "postgres://db/shop?sslmode=disable, sslmode, disable",
+        "postgres://db/shop?load_balance_hosts=random, loadBalanceHosts, true",
+        "postgres://db/shop?load_balance_hosts=disable, loadBalanceHosts, false",
+        "postgres://db/shop?target_session_attrs=read-only, targetServerType, secondary"
+    })
+    void aUrlMeansWhatItDoesToItsOwnClient(String url, String property, String value) throws Exception {
+        assertThat(PostgresAddress.parse(url).properties()).containsEntry(property, value);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
         "sslmode=verify-full, true",
         "ssl=true, true",
         "sslrootcert=system, true",

@@ -30,7 +30,9 @@ class PostgresFunctionsTest {
             pg_partition_ancestors pg_partition_tree pg_relation_size pg_relpages pg_safe_snapshot_blocking_pids
             pg_sequence_last_value pg_stat_get_xact_* pg_stat_statements pg_stat_statements_info pg_table_size
             pg_tablespace_size pg_total_relation_size pg_xact_commit_timestamp pg_xact_status pgstat* timezone
-            txid_status""");
+            txid_status array_sample array_shuffle random_normal uuidv4 uuidv7 pg_buffercache_summary
+            pg_buffercache_usage_counts pg_database_collation_actual_version pg_stat_get_backend_io
+            pg_stat_get_backend_wal pg_stat_get_io pg_stat_get_recovery_prefetch""");
 
     /** Syntax that looks like a call; functions of PostgreSQL 15 to 18; and extensions that this server cannot load. */
     private static final List<String> ABSENT_HERE = words("""
@@ -56,10 +58,14 @@ class PostgresFunctionsTest {
     @BeforeAll
     static void installExtensions() throws Exception {
         engine = TestServer.openOnEmptyDatabase();
+        List<String> available = words(TestServer.ask("SELECT string_agg(name, ' ') FROM pg_available_extensions"));
         for (String extension : words("""
                 adminpack citext cube dblink earthdistance fuzzystrmatch hstore intarray isn ltree pg_buffercache
                 pg_prewarm pg_stat_statements pg_surgery pg_trgm pgcrypto pgstattuple tablefunc unaccent""")) {
-            TestServer.asAdministrator("CREATE EXTENSION " + extension);
+            // adminpack went with version 17.
+            if (!extension.equals("adminpack") || available.contains(extension)) {
+                TestServer.asAdministrator("CREATE EXTENSION " + extension);
+            }
         }
         TestServer.asAgent("CREATE TABLE parts (id int PRIMARY KEY, note text)");
     }
@@ -67,7 +73,7 @@ class PostgresFunctionsTest {
     @AfterAll
     static void removeExtensions() throws Exception {
         engine.close();
-        TestServer.asAdministrator("DROP EXTENSION adminpack");
+        TestServer.asAdministrator("DROP EXTENSION IF EXISTS adminpack");
     }
 
     @Test

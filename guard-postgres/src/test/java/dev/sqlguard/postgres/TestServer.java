@@ -89,6 +89,7 @@ final class TestServer {
                 .setDataDirectory(DATA)
                 .setCleanDataDirectory(false)
                 .setServerConfig("log_timezone", "UTC")
+                .setServerConfig("password_encryption", "scram-sha-256")
                 .setLocaleConfig("locale", "C");
     }
 
