@@ -7,5 +7,9 @@ public enum Effect {
     /** Needs a writable transaction (temporary tables, row locks) but keeps nothing: it is rolled back. */
     TRANSIENT,
     /** Changes what is stored: it is weighed, then committed. */
-    WRITE
+    WRITE;
+
+    public Effect furthest(Effect other) {
+        return compareTo(other) >= 0 ? this : other;
+    }
 }

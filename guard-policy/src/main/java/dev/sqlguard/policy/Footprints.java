@@ -34,7 +34,7 @@ final class Footprints {
     private final Map<Integer, List<String>> assigned = new HashMap<>();
     private final List<ObjectName> beneath;
 
-    Footprints(Analysis analysis, Script script) {
+    private Footprints(Analysis analysis, Script script) {
         this.analysis = analysis;
         this.script = script;
         script.parts().forEach(part -> steps.put(part.start(), steps.size()));
@@ -49,16 +49,22 @@ final class Footprints {
                 assigned.put(write.offset(), assignedBy(write));
             }
         }
-        boolean complete = analysis.reach().opaque().isEmpty()
-                && analysis.reach().touches().stream().allMatch(touch -> touch.table() != null);
-        this.beneath = Stream.concat(analysis.reach().objects().keySet().stream(), meanings.values().stream())
+        boolean complete = analysis.reach().complete();
+        this.beneath = Stream.concat(
+                        analysis.reach().objects().stream().map(Reach.Found::object), meanings.values().stream())
                 .filter(object -> complete && object.kind() != ObjectKind.SYNONYM)
                 .map(SchemaObject::name)
                 .distinct()
                 .toList();
     }
 
-    Footprint draw(String sql, boolean callsListedFunction) {
+    static Footprint draw(Analysis analysis, Script script, String sql, boolean callsListedFunction) {
+        return analysis.rowChanges().isEmpty() && analysis.schemaChanges().isEmpty()
+                ? new Footprint(List.of(), callsListedFunction, false)
+                : new Footprints(analysis, script).draw(sql, callsListedFunction);
+    }
+
+    private Footprint draw(String sql, boolean callsListedFunction) {
         List<Footprint.Target> targets = new ArrayList<>();
         analysis.rowChanges().stream().filter(Analysis.RowChange::runs).forEach(change -> targets.add(rows(change)));
         analysis.schemaChanges().forEach(change -> schema(change).ifPresent(targets::add));

@@ -2,14 +2,12 @@ package dev.sqlguard.policy;
 
 import dev.sqlguard.policy.analysis.Analysis;
 import dev.sqlguard.policy.analysis.Analyzer;
-import dev.sqlguard.policy.analysis.Flows;
 import dev.sqlguard.policy.analysis.Objection;
 import dev.sqlguard.policy.analysis.Reach;
 import dev.sqlguard.policy.catalog.Catalog;
+import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.catalog.ObjectName;
-import dev.sqlguard.policy.catalog.SchemaObject;
-import dev.sqlguard.policy.lineage.Taints;
 import dev.sqlguard.policy.protection.Access;
 import dev.sqlguard.policy.protection.Principal;
 import dev.sqlguard.policy.protection.VisibleCatalog;
@@ -18,14 +16,13 @@ import dev.sqlguard.policy.rule.Rules;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.syntax.SyntaxException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one batch through its bounds, the parser, the analysis and the rules, to a decision. */
@@ -56,31 +53,32 @@ final class Judgement {
                 throw new SyntaxException(Code.SQL_SYNTAX, 0, "There is no statement here. Send at least one.");
             }
             Catalog catalog = catalogs.get();
-            Access access = policy.protection().accessFor(principal, new Lookup(dialect, catalog));
-            Lookup lookup = new Lookup(
-                    dialect, catalog != null && access.restricted() ? new VisibleCatalog(catalog, access) : catalog);
-            Analysis analysis = Analyzer.analyze(script, lookup, text -> Parsers.parse(dialect, text));
+            Lookup everything = new Lookup(dialect, catalog);
+            Access access = policy.protection().accessFor(principal, everything);
+            Lookup lookup = catalog != null && access.restricted()
+                    ? new Lookup(dialect, new VisibleCatalog(catalog, access))
+                    : everything;
+            Analysis analysis = Analyzer.analyze(script, lookup, text -> Parsers.parseDefinition(dialect, text));
             Rules rules = new Rules(policy, analysis, policy.protection().masksFor(principal), access);
             return new Ruling(
-                    judge(script, analysis, rules, catalog), recorded ? personal(analysis.flows()) : List.of());
+                    judge(script, analysis, rules, catalog), recorded ? spans(rules.personalLiterals()) : List.of());
         } catch (SyntaxException refusal) {
             Objection objection = new Objection(refusal.code(), refusal.offset(), String.valueOf(refusal.getMessage()));
             return new Ruling(new Decision.Deny(findings(List.of(objection)), List.of()), List.of());
         }
     }
 
-    /** The log is read by others, so what this caller may see in the clear makes no difference. */
-    private List<Ruling.Span> personal(Flows flows) {
-        Taints taints = new Taints(flows.graph(), policy.protection().masksFor(Principal.ANYONE), false);
-        return (taints.any() ? taints.meetings(flows.writes()) : List.<Expression.Literal>of())
-                .stream()
-                        .filter(literal -> literal.kind() != Expression.Literal.Kind.KEYWORD
-                                && literal.kind() != Expression.Literal.Kind.BOOLEAN)
-                        .map(literal ->
-                                new Ruling.Span(literal.offset() + skipped, literal.end() + skipped, literal.text()))
-                        .distinct()
-                        .sorted(Comparator.comparingInt(Ruling.Span::start))
-                        .toList();
+    private List<Ruling.Span> spans(List<Expression.Literal> literals) {
+        if (literals.isEmpty()) {
+            return List.of();
+        }
+        return literals.stream()
+                .filter(literal -> literal.kind() != Expression.Literal.Kind.KEYWORD
+                        && literal.kind() != Expression.Literal.Kind.BOOLEAN)
+                .map(literal -> new Ruling.Span(literal.offset() + skipped, literal.end() + skipped, literal.text()))
+                .distinct()
+                .sorted(Comparator.comparingInt(Ruling.Span::start))
+                .toList();
     }
 
     // A driver would cut the text at a NUL or replace half a surrogate pair, so that other text ran than was judged.
@@ -88,7 +86,7 @@ final class Judgement {
         int bytes = 0;
         for (int at = 0; at < sql.length(); ) {
             int c = sql.codePointAt(at);
-            if (c == 0 || Character.getType(c) == Character.SURROGATE) {
+            if (c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
                 throw new SyntaxException(
                         Code.SQL_SYNTAX,
                         at,
@@ -116,7 +114,7 @@ final class Judgement {
                 analysis.tableNames(),
                 !analysis.procedures().isEmpty(),
                 resolution,
-                new Footprints(analysis, script).draw(sql, rules.callsListedFunction()),
+                Footprints.draw(analysis, script, sql, rules.callsListedFunction()),
                 catalog == null
                         ? Plan.SearchPath.ANY
                         : new Plan.SearchPath(catalog.pathSetting(), catalog.searchPath()));
@@ -126,35 +124,37 @@ final class Judgement {
 
     private Resolution resolution(Analysis analysis, Masking masking) {
         Reach reach = analysis.reach();
-        List<ObjectName> written = reach.touches().stream()
-                .filter(touch -> touch.need() != Reach.Need.READ)
-                .map(Reach.Touch::table)
-                .filter(Objects::nonNull)
-                .map(SchemaObject::name)
-                .distinct()
-                .sorted()
-                .toList();
-        boolean complete =
-                reach.opaque().isEmpty() && reach.touches().stream().allMatch(touch -> touch.table() != null);
+        Set<ObjectName> written = new TreeSet<>();
+        for (Reach.Touch touch : reach.touches()) {
+            if (touch.need() != Reach.Need.READ && touch.table() != null) {
+                written.add(touch.table().name());
+            }
+        }
+        Set<ObjectName> objects = new TreeSet<>(written);
+        for (Reach.Found found : reach.objects()) {
+            objects.add(found.object().name());
+        }
+        List<ColumnName> columns = new ArrayList<>(reach.columns());
+        Collections.sort(columns);
         return new Resolution(
-                Stream.concat(reach.objects().keySet().stream().map(SchemaObject::name), written.stream())
-                        .distinct()
-                        .sorted()
-                        .toList(),
-                written,
-                reach.columns().stream().sorted().toList(),
-                complete,
+                List.copyOf(objects),
+                List.copyOf(written),
+                columns,
+                reach.complete(),
                 findings(analysis.unknown()),
                 masking);
     }
 
     private List<Objection> withVerdict(List<Objection> objections, Verdict verdict) {
-        return objections.stream()
-                .filter(objection -> policy.verdict(objection.code()) == verdict)
-                .toList();
+        List<Objection> chosen = new ArrayList<>(objections);
+        chosen.removeIf(objection -> policy.verdict(objection.code()) != verdict);
+        return chosen;
     }
 
     private List<Finding> findings(List<Objection> objections) {
+        if (objections.isEmpty()) {
+            return List.of();
+        }
         return objections.stream()
                 .distinct()
                 .sorted(Comparator.comparingInt(Objection::offset))
@@ -164,13 +164,14 @@ final class Judgement {
     }
 
     private List<Plan.Step> steps(Script script, List<Impact> impacts) {
-        Deque<Impact> pending = new ArrayDeque<>(
-                impacts.stream().sorted(Comparator.comparingInt(Impact::offset)).toList());
+        List<Impact> sorted = new ArrayList<>(impacts);
+        sorted.sort(Comparator.comparingInt(Impact::offset));
+        int next = 0;
         List<Plan.Step> steps = new ArrayList<>();
         for (Script.Part part : script.parts()) {
             Impact sum = new Impact(part.start(), Effect.READ, false, false);
-            while (!pending.isEmpty() && pending.getFirst().offset() < part.end()) {
-                sum = sum.plus(pending.removeFirst());
+            while (next < sorted.size() && sorted.get(next).offset() < part.end()) {
+                sum = sum.plus(sorted.get(next++));
             }
             steps.add(new Plan.Step(
                     sql.substring(part.start(), part.end()),

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which columns of a plan's results are masked, and how far the engine's own words can be trusted. */
@@ -79,35 +78,32 @@ public final class Masking {
      * @param index how many results that step has returned before this one
      */
     public List<@Nullable Mask> forResult(int step, int index, List<String> labels) {
-        List<@Nullable Mask> found = new ArrayList<>(Collections.nCopies(labels.size(), null));
         if (step >= steps.size()) {
-            return found;
+            return Collections.nCopies(labels.size(), null);
         }
         Step expected = steps.get(step);
         List<Result> fitting = fitting(expected, index, labels);
+        boolean unforeseen = fitting.isEmpty() && !expected.others() && masks.any();
+        List<@Nullable Mask> found = new ArrayList<>(labels.size());
         for (int i = 0; i < labels.size(); i++) {
-            List<@Nullable Mask> all = new ArrayList<>();
+            Mask mask = unforeseen ? Mask.UNKNOWN : null;
             boolean named = expected.byName();
             for (Result result : fitting) {
                 boolean known = i < result.columns().size();
-                all.add((known ? result.columns().get(i) : Objects.requireNonNull(result.rest())).mask());
+                mask = Mask.strictest(
+                        mask, (known ? result.columns().get(i) : Objects.requireNonNull(result.rest())).mask());
                 named |= !known;
             }
-            if (named) {
-                all.add(masks.forName(labels.get(i)).orElse(null));
-            }
-            if (fitting.isEmpty() && !expected.others() && masks.any()) {
-                all.add(Mask.UNKNOWN);
-            }
-            found.set(
-                    i,
-                    all.stream().filter(Objects::nonNull).reduce(Mask::stricter).orElse(null));
+            found.add(named ? Mask.strictest(mask, masks.forName(labels.get(i)).orElse(null)) : mask);
         }
         return found;
     }
 
     /** For each column of a result, whether a written rule shows it to this person, so that no pattern hides it again. */
     public List<Boolean> unmasked(int step, int index, List<String> labels) {
+        if (!masks.hasRules()) {
+            return Collections.nCopies(labels.size(), false);
+        }
         List<Result> fitting = step >= steps.size()
                         || steps.get(step).others()
                         || steps.get(step).byName()
@@ -122,13 +118,13 @@ public final class Masking {
     }
 
     private static List<Result> fitting(Step expected, int index, List<String> labels) {
-        return expected.inOrder() && index < expected.results().size()
-                ? Stream.of(expected.results().get(index))
-                        .filter(result -> fitsWidth(result, labels))
-                        .toList()
-                : expected.results().stream()
-                        .filter(result -> fitsWidth(result, labels) && fitsNames(result, labels))
-                        .toList();
+        if (expected.inOrder() && index < expected.results().size()) {
+            Result next = expected.results().get(index);
+            return fitsWidth(next, labels) ? List.of(next) : List.of();
+        }
+        return expected.results().stream()
+                .filter(result -> fitsWidth(result, labels) && fitsNames(result, labels))
+                .toList();
     }
 
     private static boolean fitsWidth(Result result, List<String> labels) {

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy;
 
+import dev.sqlguard.policy.catalog.Memo;
 import dev.sqlguard.policy.grammar.Scripts;
 import dev.sqlguard.policy.lexer.PostgresLexer;
 import dev.sqlguard.policy.lexer.SqliteLexer;
@@ -8,10 +9,23 @@ import dev.sqlguard.policy.lexer.TsqlLexer;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.tsql.TsqlParser;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The one place that picks a dialect's lexer and parser. Both throw {@code SyntaxException}. */
 public final class Parsers {
+    private static final Map<Dialect, Memo<Script>> DEFINITIONS = new ConcurrentHashMap<>();
+
+    private static final int REMEMBERED_CHARACTERS = 1 << 19;
+
     private Parsers() {}
+
+    /** Parses a view's definition, which many calls come to. */
+    static Script parseDefinition(Dialect dialect, String sql) {
+        return DEFINITIONS
+                .computeIfAbsent(dialect, unused -> new Memo<>(REMEMBERED_CHARACTERS, text -> parse(dialect, text)))
+                .get(sql);
+    }
 
     static Script parse(Dialect dialect, String sql) {
         return switch (dialect) {

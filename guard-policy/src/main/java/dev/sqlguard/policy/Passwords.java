@@ -5,6 +5,7 @@ import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +29,21 @@ public final class Passwords {
     private static final Pattern PROSE = anyCase(GIVEN);
     private static final Pattern WITHIN_TEXT = anyCase(GIVEN + "|sp_(?:addlogin|password)");
 
+    /** Whatever leads to a removal holds one of these. */
+    private static final List<String> STEMS = List.of(
+            "pass",
+            "pwd",
+            "secret",
+            "sp_",
+            "://",
+            "identified",
+            "crypt",
+            "pgp_",
+            "openrowset",
+            "opendatasource",
+            "pragma",
+            "attach");
+
     private final String sql;
     private final List<Token> tokens;
     private final Set<Integer> values = new HashSet<>();
@@ -42,7 +58,8 @@ public final class Passwords {
     /** The SQL with each password replaced. It need not be valid. */
     public static String removeFromSql(Dialect dialect, String sql) {
         try {
-            return new Passwords(sql, Parsers.tokenize(dialect, sql)).remove();
+            List<Token> tokens = Parsers.tokenize(dialect, sql);
+            return mayHoldOne(sql, tokens) ? new Passwords(sql, tokens).remove() : sql;
         } catch (SyntaxException unreadable) {
             // With no tokens, nothing tells where a value starts or ends.
             Matcher name = NAME.matcher("");
@@ -56,6 +73,27 @@ public final class Passwords {
             }
             return removeFromProse(sql);
         }
+    }
+
+    /** Spares most SQL the patterns. An escape can spell in a token what the text itself does not show. */
+    private static boolean mayHoldOne(String sql, List<Token> tokens) {
+        for (Token token : tokens) {
+            if ((token.kind() == Token.Kind.STRING || token.kind() == Token.Kind.QUOTED_NAME)
+                    && hasStem(token.text())) {
+                return true;
+            }
+        }
+        return hasStem(sql);
+    }
+
+    private static boolean hasStem(String text) {
+        String lower = text.toLowerCase(Locale.ROOT);
+        for (String stem : STEMS) {
+            if (lower.contains(stem)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Free text, cut where it seems to give a password. */

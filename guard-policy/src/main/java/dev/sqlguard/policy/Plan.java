@@ -1,6 +1,5 @@
 package dev.sqlguard.policy;
 
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -44,7 +43,11 @@ public record Plan(
 
     /** The furthest that any step reaches. */
     public Effect effect() {
-        return steps.stream().map(Step::effect).max(Comparator.naturalOrder()).orElse(Effect.READ);
+        Effect furthest = Effect.READ;
+        for (Step step : steps) {
+            furthest = furthest.furthest(step.effect());
+        }
+        return furthest;
     }
 
     /**

@@ -78,6 +78,25 @@ class AccessTest {
     }
 
     @Test
+    void sampledValuesStayHiddenWithMaskingOff() {
+        AccessRule rule = rule("*", "pg_catalog.*", "", "s.people.ssn");
+
+        assertThat(Shop.masks(decide(Dialect.POSTGRES, "SELECT attname, most_common_vals FROM pg_stats", rule), 2))
+                .isEqualTo("- masked!");
+    }
+
+    @Test
+    void theErrorOfAWriteCannotBeCaughtAndRead() {
+        String caught = " END TRY BEGIN CATCH SELECT ERROR_MESSAGE() END CATCH";
+
+        assertThat(outcome(
+                        decide(Dialect.TSQL, "BEGIN TRY UPDATE people SET name = 'a' WHERE id = 1" + caught, SUPPORT)))
+                .isEqualTo("access.denied");
+        assertThat(outcome(decide(Dialect.TSQL, "BEGIN TRY SELECT name FROM people" + caught, SUPPORT)))
+                .isEqualTo("allow");
+    }
+
+    @Test
     void aDeniedTableLooksLikeAnAbsentOne() {
         String denied = decide(Dialect.POSTGRES, "SELECT nope FROM hr.pay", SUPPORT)
                 .findings()

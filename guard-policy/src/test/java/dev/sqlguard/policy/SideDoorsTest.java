@@ -53,6 +53,13 @@ class SideDoorsTest {
             SQLITE   => SELECT 1 FROM orders a JOIN orders b ON ssn > 'a' JOIN people                 => mask.steering
             SQLITE   => SELECT id, max(email) FROM people                                             => mask.steering
             SQLITE   => SELECT name, max(email) FROM people GROUP BY name                             => allow
+            SQLITE   => SELECT k, max(ssn) FROM people, (SELECT 1 k UNION ALL SELECT 1.0) GROUP BY k  => mask.steering
+            SQLITE   => SELECT name, max(ssn > '5') FROM people GROUP BY name                         => mask.steering
+            SQLITE   => SELECT id FROM people WHERE CAST(email AS TEXT INT) = 555                     => mask.steering
+            SQLITE   => SELECT id FROM people WHERE ssn + 1 > 5                                       => mask.steering
+            POSTGRES => SELECT (ssn || '')::citext FROM people, (SELECT 1 citext) c ORDER BY citext   => mask.steering
+            POSTGRES => CREATE TEMP TABLE t AS SELECT nullif(ssn, '1') FROM people; ANALYZE t         => mask.steering
+            POSTGRES => CREATE TEMP TABLE t AS SELECT ssn FROM people; ANALYZE t                      => allow
             SQLITE   => SELECT id FROM people WHERE email = "a@example.com"                           => allow
             TSQL     => SELECT name FROM tempdb..sysobjects WHERE name LIKE '#t%'                     => allow
             TSQL     => SELECT name FROM master.dbo.sysobjects WHERE name > 'a'                       => allow

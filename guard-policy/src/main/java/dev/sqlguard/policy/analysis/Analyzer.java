@@ -15,14 +15,11 @@ import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Analyses a script, then follows its views and partitions down to the stored tables. */
 public final class Analyzer {
@@ -49,31 +46,16 @@ public final class Analyzer {
     }
 
     private Analysis analyze(Script script) {
-        Facts facts = walk(statements -> statements.walk(script), lookup.searchPath());
+        Facts facts = new Facts(graph);
+        start(script, lookup.searchPath(), facts).walk(script);
         graph.enterViews();
         facts.rowChanges.replaceAll(this::throughViews);
-        Map<SchemaObject, Integer> objects = beneath(facts.reached);
-        List<Integer> opaque = new ArrayList<>();
-        List<Value> touched = new ArrayList<>();
-        Stream.concat(facts.reads.keySet().stream(), facts.writes.keySet().stream())
-                .map(graph::stored)
-                .forEach(touched::add);
-        objects.forEach((object, offset) -> {
-            Optional<Facts> view = views.get(object.name());
-            if (view != null) {
-                view.ifPresent(inside -> inside.uses.forEach(use -> touched.add(use.value())));
-                if (view.isEmpty() || view.get().touches.stream().anyMatch(touch -> touch.table() == null)) {
-                    opaque.add(offset);
-                }
-            }
-        });
-        List<Name> functionsInViews = views.values().stream()
-                .flatMap(Optional::stream)
-                .flatMap(view -> view.functions.stream())
-                .map(Analysis.FunctionUse::name)
-                .toList();
-        Reach reach = new Reach(
-                facts.touches, objects, opaque, facts.reads, facts.writes, Value.sources(touched), facts.stars);
+        Reach reach = reach(facts);
+        graph.finish();
+        List<Name> functionsInViews = new ArrayList<>();
+        for (Optional<Facts> view : views.values()) {
+            view.ifPresent(inside -> inside.functions.forEach(function -> functionsInViews.add(function.name())));
+        }
         return new Analysis(
                 lookup,
                 facts.statements,
@@ -87,71 +69,101 @@ public final class Analyzer {
                 facts.sequences,
                 reach,
                 new Flows(graph, facts.uses, facts.flows, facts.results),
-                List.copyOf(facts.unknown.values()));
+                facts.unknown.isEmpty() ? List.of() : List.copyOf(facts.unknown.values()));
     }
 
-    private Facts walk(Consumer<Statements> walk, List<String> searchPath) {
-        if (lookup.hasCatalog()) {
-            // A first walk only tells which names to fetch, so that they take one round trip.
-            Facts names = new Facts(new Graph());
-            walk.accept(new Statements(new Lookup(lookup.dialect(), null), searchPath, names));
-            lookup.fetch(Stream.concat(names.tables.stream().map(Target::name), functionNames(names))
-                    .map(name -> lookup.spelling(name.last()))
-                    .toList());
+    private Reach reach(Facts facts) {
+        List<Reach.Found> objects = beneath(facts.reached);
+        List<Integer> opaque = new ArrayList<>();
+        List<Value> touched = new ArrayList<>();
+        for (ColumnName column : facts.reads.keySet()) {
+            touched.add(graph.stored(column));
         }
-        Facts facts = new Facts(graph);
-        walk.accept(new Statements(lookup, searchPath, facts));
-        return facts;
+        for (ColumnName column : facts.writes.keySet()) {
+            touched.add(graph.stored(column));
+        }
+        for (Reach.Found found : objects) {
+            Optional<Facts> view = views.get(found.object().name());
+            if (view != null) {
+                view.ifPresent(inside -> inside.uses.forEach(use -> touched.add(use.value())));
+                if (view.isEmpty() || !Reach.established(view.get().touches)) {
+                    opaque.add(found.offset());
+                }
+            }
+        }
+        return new Reach(
+                facts.touches, objects, opaque, facts.reads, facts.writes, graph.sources(touched), facts.stars);
     }
 
-    private Stream<Name> functionNames(Facts facts) {
-        return lookup.dialect() == Dialect.SQLITE
-                ? Stream.empty()
-                : facts.functions.stream().filter(Analysis.FunctionUse::certain).map(Analysis.FunctionUse::name);
+    private Statements start(Script script, List<String> searchPath, Facts facts) {
+        if (lookup.hasCatalog()) {
+            lookup.fetch(Mentions.in(script, lookup));
+        }
+        return new Statements(lookup, searchPath, facts);
     }
 
     /** These objects and every one under them, level by level. */
-    private Map<SchemaObject, Integer> beneath(List<Facts.Reached> roots) {
-        Map<ObjectName, Facts.Reached> objects = new LinkedHashMap<>();
+    private List<Reach.Found> beneath(List<Reach.Found> roots) {
+        List<Reach.Found> objects = new ArrayList<>();
+        Set<ObjectName> seen = new HashSet<>();
         Set<ObjectName> withChildren = new HashSet<>();
-        List<Facts.Reached> level = roots;
+        List<Reach.Found> level = roots;
         while (!level.isEmpty()) {
-            List<Facts.Reached> next = new ArrayList<>();
-            lookup.fetch(level.stream()
-                    .filter(Facts.Reached::withChildren)
-                    .flatMap(reached -> reached.object().children().stream())
-                    .map(ObjectName::name)
-                    .toList());
-            for (Facts.Reached reached : level) {
-                SchemaObject object = reached.object();
-                if (objects.putIfAbsent(object.name(), reached) == null
-                        && object.kind() == ObjectKind.VIEW
-                        && !SystemColumns.covers(object)) {
-                    views.computeIfAbsent(object.name(), unused -> view(object))
-                            .ifPresent(view -> view.reached.forEach(under -> next.add(
-                                    new Facts.Reached(under.object(), under.withChildren(), reached.offset()))));
+            List<Reach.Found> next = new ArrayList<>();
+            List<Reach.Found> parents = new ArrayList<>();
+            for (Reach.Found found : level) {
+                SchemaObject object = found.object();
+                if (seen.add(object.name())) {
+                    objects.add(found);
+                    for (Reach.Found under : inside(object)) {
+                        next.add(new Reach.Found(under.object(), under.withChildren(), found.offset()));
+                    }
                 }
-                if (reached.withChildren() && withChildren.add(object.name())) {
-                    object.children()
-                            .forEach(child -> lookup.stored(child)
-                                    .ifPresent(found -> next.add(partition(found, reached.offset()))));
+                if (found.withChildren() && !object.children().isEmpty() && withChildren.add(object.name())) {
+                    parents.add(found);
                 }
+            }
+            if (!parents.isEmpty()) {
+                next.addAll(children(parents));
             }
             level = next;
         }
-        Map<SchemaObject, Integer> found = new LinkedHashMap<>();
-        objects.values().forEach(reached -> found.put(reached.object(), reached.offset()));
-        return found;
+        return objects;
     }
 
-    /** A partition's rows are read through its ancestors, so its rules hold for their columns. */
-    private Facts.Reached partition(SchemaObject child, int offset) {
-        for (ObjectName ancestor : child.ancestors()) {
-            child.columns()
-                    .forEach(column -> graph.stored(new ColumnName(ancestor, column.name()))
-                            .alsoKnownAs(new ColumnName(child.name(), column.name())));
+    /** What a view names. */
+    private List<Reach.Found> inside(SchemaObject object) {
+        if (object.kind() != ObjectKind.VIEW || SystemColumns.covers(object)) {
+            return List.of();
         }
-        return new Facts.Reached(child, true, offset);
+        return views.computeIfAbsent(object.name(), unused -> view(object))
+                .map(view -> view.reached)
+                .orElse(List.of());
+    }
+
+    /** A partition's rows are read and written through its parent, so each column is tied to the parent's. */
+    private List<Reach.Found> children(List<Reach.Found> parents) {
+        lookup.fetch(parents.stream()
+                .flatMap(parent -> parent.object().children().stream())
+                .map(ObjectName::name)
+                .toList());
+        List<Reach.Found> children = new ArrayList<>();
+        for (Reach.Found parent : parents) {
+            for (ObjectName name : parent.object().children()) {
+                lookup.stored(name).ifPresent(child -> {
+                    inherit(parent.object(), child);
+                    children.add(new Reach.Found(child, true, parent.offset()));
+                });
+            }
+        }
+        return children;
+    }
+
+    private void inherit(SchemaObject parent, SchemaObject child) {
+        for (SchemaObject.Column column : child.columns()) {
+            graph.stored(new ColumnName(parent.name(), column.name()))
+                    .addHeir(StoredTables.value(child, column, graph));
+        }
     }
 
     /** Walks a view, and ties each of its columns to what it is made from. Empty when we cannot read it. */
@@ -159,22 +171,27 @@ public final class Analyzer {
         // SQL Server resolves a view's names in the view's own schema. PostgreSQL prints them for our search path.
         List<String> searchPath =
                 lookup.dialect() == Dialect.TSQL ? List.of(view.name().schema(), "dbo", "sys") : lookup.searchPath();
-        List<Shape> rows = new ArrayList<>();
-        Optional<Facts> facts;
-        try {
-            facts = Optional.ofNullable(view.definition())
-                    .map(parser)
-                    .map(script -> walk(statements -> rows.add(statements.view(script)), searchPath));
-        } catch (SyntaxException unreadable) {
-            facts = Optional.empty();
+        if (view.definition() == null) {
+            return opaque(view);
         }
-        tie(view, facts.isPresent() ? rows.get(rows.size() - 1) : Shape.gap(graph.unknown("the view " + view.name())));
-        return facts;
+        try {
+            Script script = parser.apply(view.definition());
+            Facts facts = new Facts(graph);
+            tie(view, start(script, searchPath, facts).view(script));
+            return Optional.of(facts);
+        } catch (SyntaxException unreadable) {
+            return opaque(view);
+        }
+    }
+
+    private Optional<Facts> opaque(SchemaObject view) {
+        tie(view, Shape.gap(graph.unknown("the view " + view.name())));
+        return Optional.empty();
     }
 
     private void tie(SchemaObject view, Shape rows) {
-        List<SchemaObject.Column> columns =
-                view.columns().stream().filter(column -> !column.hidden()).toList();
+        List<SchemaObject.Column> columns = new ArrayList<>(view.columns());
+        columns.removeIf(SchemaObject.Column::hidden);
         // SQL Server keeps the columns that * gave when the view was made, so a changed table shifts them.
         boolean aligned = !rows.unplaced().isEmpty() || rows.fields().size() == columns.size();
         List<Value> values = (aligned ? rows : Shape.gap(graph.any(rows.values()))).positions(columns.size(), graph);
@@ -189,12 +206,12 @@ public final class Analyzer {
         if (lookup.dialect() != Dialect.POSTGRES || change.target().kind() != Target.Kind.STORED) {
             return change;
         }
-        List<Facts.Reached> view = lookup.find(name, Lookup.Space.RELATIONS)
+        List<Reach.Found> view = lookup.find(name, Lookup.Space.RELATIONS)
                 .filter(object -> object.kind() == ObjectKind.VIEW)
-                .map(object -> List.of(new Facts.Reached(object, false, name.offset())))
+                .map(object -> List.of(new Reach.Found(object, false, name.offset())))
                 .orElse(List.of());
         boolean system =
-                beneath(view).keySet().stream().anyMatch(object -> object.origin() == SchemaObject.Origin.SYSTEM);
+                beneath(view).stream().anyMatch(found -> found.object().origin() == SchemaObject.Origin.SYSTEM);
         return system
                 ? new Analysis.RowChange(
                         change.offset(),

@@ -19,8 +19,13 @@ final class Columns {
 
     private final Lookup lookup;
     private final Graph graph;
-    private final List<Field> all = new ArrayList<>();
+    private final List<Shape> sources = new ArrayList<>(2);
     private final Map<String, List<Field>> byName = new HashMap<>();
+    private int size;
+
+    /** How many of the sources the fields here take in. Most lists of columns are never searched. */
+    private int indexed;
+
     private @Nullable Value gaps;
     private @Nullable Value nameless;
     private @Nullable Value foreign;
@@ -30,21 +35,46 @@ final class Columns {
         this.graph = graph;
     }
 
+    static Columns of(Shape shape, Lookup lookup, Graph graph) {
+        Columns columns = new Columns(lookup, graph);
+        columns.add(shape);
+        return columns;
+    }
+
     void add(Shape shape) {
+        sources.add(shape);
+        size += shape.fields().size();
+    }
+
+    private void index() {
+        while (indexed < sources.size()) {
+            index(sources.get(indexed++).fields());
+        }
+    }
+
+    private void index(List<Field> fields) {
         // Of one source's columns SQLite takes the first that has a name, which may be one that we cannot name.
         boolean shadowed = false;
-        for (Field field : shape.fields()) {
-            all.add(field);
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
             shadowed |= lookup.dialect() == Dialect.SQLITE && (field.isGap() || field.kind() == Field.Kind.WRAPPED);
             if (field.isGap()) {
                 gaps = joined(gaps, Value.Kind.SAME, field);
             } else if (field.name().isEmpty()) {
                 nameless = lookup.dialect() == Dialect.TSQL ? null : joined(nameless, Value.Kind.PERHAPS, field);
             } else {
-                byName.computeIfAbsent(lookup.key(field.name()), unused -> new ArrayList<>(1))
-                        .add(shadowed ? doubted(field) : field);
+                index(lookup.key(field.name()), shadowed ? doubted(field) : field);
                 foreign = isForeign(field.name()) ? joined(foreign, Value.Kind.PERHAPS, field) : foreign;
             }
+        }
+    }
+
+    private void index(String key, Field field) {
+        List<Field> earlier = byName.putIfAbsent(key, List.of(field));
+        if (earlier != null) {
+            List<Field> several = earlier.size() == 1 ? new ArrayList<>(earlier) : earlier;
+            several.add(field);
+            byName.put(key, several);
         }
     }
 
@@ -58,26 +88,38 @@ final class Columns {
     }
 
     Shape all() {
+        List<Field> all = new ArrayList<>(size);
+        sources.forEach(source -> all.addAll(source.fields()));
         return new Shape(all);
     }
 
     boolean isEmpty() {
-        return all.isEmpty();
+        return size == 0;
     }
 
     List<Field> named(Identifier name) {
+        index();
         return byName.isEmpty() ? List.of() : byName.getOrDefault(lookup.key(name), List.of());
     }
 
     /** Whether there may be columns whose names we do not know. */
     boolean isOpen() {
+        index();
         return gaps != null || nameless != null;
     }
 
     /** Everything that a name could mean here: the columns so named, and any that the engine may call so. */
     List<Value> meanings(Identifier name) {
-        List<Field> named = named(name);
-        List<Value> values = new ArrayList<>(new Shape(named).values());
+        List<Value> values = new ArrayList<>();
+        addMeanings(name, named(name), values);
+        return values;
+    }
+
+    /** The same, given what {@link #named} gave. Returns how many columns that took. */
+    int addMeanings(Identifier name, List<Field> named, List<Value> values) {
+        for (int i = 0; i < named.size(); i++) {
+            values.add(named.get(i).value());
+        }
         // With an exact match the engine would refuse a second as ambiguous, except SQLite, which takes the first.
         boolean doubtful = named.isEmpty() || lookup.dialect() == Dialect.SQLITE;
         if (gaps != null && doubtful) {
@@ -89,23 +131,19 @@ final class Columns {
         if (nameless != null && doubtful) {
             values.add(named.isEmpty() ? graph.of(Value.Kind.DERIVED, 0, nameless) : nameless);
         }
-        if (renamesDuplicate(name)
+        boolean renamed = renamesDuplicate(name);
+        if (renamed
                 || (nameless != null && doubtful && !WORD.matcher(name.text()).matches())) {
             values.add(graph.invented());
         }
-        if (named.isEmpty() ? isForeign(name.text()) || renamesDuplicate(name) : renamesDuplicate(name)) {
-            values.add(graph.of(Value.Kind.PERHAPS, 0, new Shape(all).values()));
-        } else if (foreign != null && named.isEmpty()) {
+        if (renamed || (named.isEmpty() && isForeign(name.text()))) {
+            values.add(graph.of(Value.Kind.PERHAPS, 0, all().values()));
+            return size;
+        }
+        if (foreign != null && named.isEmpty()) {
             values.add(foreign);
         }
-        return values;
-    }
-
-    /** How many columns {@link #meanings} handles for this name. */
-    int cost(Identifier name) {
-        return isForeign(name.text()) || renamesDuplicate(name)
-                ? all.size()
-                : named(name).size();
+        return named.size();
     }
 
     // SQL Server's collation may take a name outside ASCII for another.
@@ -127,7 +165,7 @@ final class Columns {
     }
 
     List<String> suggestible() {
-        return all.stream()
+        return all().fields().stream()
                 .filter(field ->
                         field.usable() && !field.hidden() && !field.name().isEmpty())
                 .map(Field::name)

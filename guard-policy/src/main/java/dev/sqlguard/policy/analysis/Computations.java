@@ -3,6 +3,8 @@ package dev.sqlguard.policy.analysis;
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.lineage.Value;
 import dev.sqlguard.policy.syntax.Expression;
+import dev.sqlguard.policy.syntax.Operator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -14,25 +16,50 @@ import java.util.stream.IntStream;
  */
 final class Computations {
     private static final Set<String> FOLDING = words("lower upper trim btrim ltrim rtrim casefold");
-    private static final Set<String> TOTAL = words(
-            "concat length char_length character_length octet_length len datalength reverse md5 hex quote initcap"
-                    + " quote_literal quote_nullable typeof pg_typeof min max any_value first_value last_value to_json to_jsonb row_to_json");
-    private static final Set<String> CUTTING = words("substr substring left right split_part");
-    private static final Set<String> CHOOSING = words("coalesce ifnull isnull");
-    private static final Set<String> BUILDING = words(
-            "concat_ws array_agg string_agg group_concat json_agg jsonb_agg json_arrayagg json_build_array"
-                    + " jsonb_build_array json_array jsonb_array json_group_array json_quote xmlelement xmlforest xmlattributes");
-    private static final Set<String> KEYED = words("json_build_object jsonb_build_object json_object jsonb_object");
-    /** Safe on one whole value beside literals. */
-    private static final Set<String> SINGLE = words(
-            "ascii unicode soundex quotename hashbytes sha256 encode strpos position instr charindex trim btrim ltrim rtrim"
-                    + " replace nullif lag lead extract date_part datepart datename date_trunc year month day age date strftime");
 
-    private static final Set<String> EXTRACTING = words(
-            "json_extract jsonb_extract json_value json_query json_extract_path json_extract_path_text jsonb_extract_path"
-                    + " jsonb_extract_path_text jsonb_path_query jsonb_path_query_first jsonb_path_query_array json_object_field json_object_field_text"
-                    + " jsonb_object_field jsonb_object_field_text json_each json_tree openjson");
+    /** Cannot fail with one argument. */
+    private static final Set<String> TOTAL = words("""
+            length char_length character_length octet_length len datalength reverse md5 hex quote initcap quote_literal
+            quote_nullable typeof pg_typeof any_value first_value last_value to_json to_jsonb row_to_json""");
+
+    /** SQLite gives NULL or converts where others fail, and adds these up as floating-point numbers. */
+    private static final Set<String> TOTAL_IN_SQLITE = words("""
+            substr substring instr trim ltrim rtrim nullif unicode round sign ceil ceiling floor trunc
+            date time datetime julianday strftime unixepoch avg total""");
+
+    private static final Set<String> CUTTING = words("substr substring left right split_part");
+
+    /** PostgreSQL's, which fail for no number. */
+    private static final Set<String> ROUNDING = words("round trunc ceil ceiling floor sign");
+
+    private static final Set<String> BUILDING = words("""
+            concat_ws array_agg string_agg group_concat json_agg jsonb_agg json_arrayagg json_build_array
+            jsonb_build_array json_array jsonb_array json_group_array json_quote xmlelement xmlforest xmlattributes""");
+
+    private static final Set<String> KEYED = words("json_build_object jsonb_build_object json_object jsonb_object");
+
+    /** Safe on one whole value beside literals. */
+    private static final Set<String> SINGLE = words("""
+            ascii unicode soundex quotename hashbytes sha256 encode strpos position instr charindex trim btrim ltrim
+            rtrim replace nullif lag lead extract date_part datepart datename date_trunc year month day age date""");
+
+    private static final Set<String> EXTRACTING = words("""
+            json_extract jsonb_extract json_value json_query json_extract_path json_extract_path_text
+            jsonb_extract_path jsonb_extract_path_text jsonb_path_query jsonb_path_query_first jsonb_path_query_array
+            json_object_field json_object_field_text jsonb_object_field jsonb_object_field_text json_each json_tree
+            openjson""");
+
     private static final Set<String> TEXT_TYPES = words("text varchar nvarchar char nchar bpchar character citext");
+    private static final Set<Operator> PREDICATES = EnumSet.of(
+            Operator.AND,
+            Operator.OR,
+            Operator.NOT,
+            Operator.EQUALS,
+            Operator.COMPARE,
+            Operator.MATCH,
+            Operator.IN,
+            Operator.IS_NULL,
+            Operator.EXISTS);
     private static final Pattern POSITIVE = Pattern.compile("[1-9][0-9]{0,5}");
     private static final Pattern KEY_SEPARATOR = Pattern.compile("[$.,{}\\[\\]\"]+");
 
@@ -40,25 +67,47 @@ final class Computations {
 
     /** For a built-in function, given its name in lower case. */
     static Value.Kind ofCall(String name, List<Expression> arguments, Dialect dialect) {
+        return switch (name) {
+            case "count", "count_big" -> Value.Kind.NULLNESS;
+            case "coalesce", "ifnull", "isnull" -> Value.Kind.FALLBACK;
+            case "iif" -> Value.Kind.CHOICE;
+            case "concat" -> Value.Kind.DERIVED;
+            case "min", "max" -> Value.Kind.EXTREME;
+            case "sum", "avg" -> ofSum(name, dialect);
+            default -> ofOther(name, arguments, dialect);
+        };
+    }
+
+    /** SQLite and SQL Server sum in the column's own type, and the caller decides how many rows overflow it. */
+    private static Value.Kind ofSum(String name, Dialect dialect) {
+        return switch (dialect) {
+            case POSTGRES -> Value.Kind.SUM;
+            case SQLITE -> TOTAL_IN_SQLITE.contains(name) ? Value.Kind.DERIVED : Value.Kind.FALLIBLE;
+            case TSQL -> Value.Kind.FALLIBLE;
+        };
+    }
+
+    private static Value.Kind ofOther(String name, List<Expression> arguments, Dialect dialect) {
         if (arguments.size() == 1 && FOLDING.contains(name)) {
             return Value.Kind.FOLDED;
-        } else if (name.equals("count") || name.equals("count_big")) {
-            return Value.Kind.NULLNESS;
-        } else if (CHOOSING.contains(name) || name.equals("iif")) {
-            return Value.Kind.CHOICE;
-        } else if (TOTAL.contains(name) || (CUTTING.contains(name) && cutsAtFixedPlaces(name, arguments))) {
+        } else if (isTotal(name, arguments, dialect)) {
             return Value.Kind.DERIVED;
         }
-        // SQL Server sums in the column's own type, and the caller decides how many rows overflow it.
-        boolean sums = (name.equals("sum") || name.equals("avg")) && dialect != Dialect.TSQL;
         boolean single = SINGLE.contains(name)
                 && arguments.stream()
                                 .filter(argument -> !(argument instanceof Expression.Literal))
                                 .count()
                         <= 1;
-        return sums || single || BUILDING.contains(name) || (KEYED.contains(name) && hasFixedKeys(arguments))
+        return single || BUILDING.contains(name) || (KEYED.contains(name) && hasFixedKeys(arguments))
                 ? Value.Kind.GUARDED
                 : Value.Kind.FALLIBLE;
+    }
+
+    private static boolean isTotal(String name, List<Expression> arguments, Dialect dialect) {
+        return (arguments.size() == 1 && TOTAL.contains(name))
+                || (dialect == Dialect.SQLITE && TOTAL_IN_SQLITE.contains(name))
+                || ((CUTTING.contains(name) || (dialect == Dialect.POSTGRES && ROUNDING.contains(name)))
+                        && cutsAtFixedPlaces(name, arguments));
     }
 
     private static boolean cutsAtFixedPlaces(String name, List<Expression> arguments) {
@@ -76,11 +125,13 @@ final class Computations {
     }
 
     static Value.Kind ofCast(Expression.Cast cast, Dialect dialect) {
+        // The tree has only a type's first word, and to SQLite TEXT INT is an integer.
+        if (dialect == Dialect.SQLITE) {
+            return Value.Kind.DERIVED;
+        }
         String type = cast.type().last().lowerCase();
-        if (cast.operands().size() > 1
-                || cast.type().parts().size() > 1
-                || !TEXT_TYPES.contains(type.split(" ", -1)[0])) {
-            return dialect == Dialect.SQLITE ? Value.Kind.DERIVED : Value.Kind.FALLIBLE;
+        if (cast.operands().size() > 1 || cast.type().parts().size() > 1 || !TEXT_TYPES.contains(type)) {
+            return Value.Kind.FALLIBLE;
         }
         // The other types have a length, which cuts.
         return dialect == Dialect.TSQL
@@ -90,15 +141,28 @@ final class Computations {
 
     static Value.Kind ofOperation(Expression.Operation operation, Dialect dialect) {
         return switch (operation.operator()) {
-            case AND, OR, CASE -> Value.Kind.CHOICE;
-            case NOT, ROW -> Value.Kind.DERIVED;
+            case CASE -> Value.Kind.CHOICE;
+            case AND, OR, COMPARE -> Value.Kind.TEST;
+            case NOT -> Value.Kind.DERIVED;
+            case ROW -> dialect == Dialect.POSTGRES ? Value.Kind.ROW : Value.Kind.DERIVED;
             case EQUALS, IN -> Value.Kind.EQUALITY;
             case IS_NULL -> Value.Kind.NULLNESS;
-            case COMPARE -> dialect == Dialect.TSQL ? Value.Kind.GUARDED : Value.Kind.DERIVED;
             case CONCATENATE -> concatenation(operation.operands(), dialect);
             case GROUP -> Value.Kind.SAME;
-            case EXISTS, MATCH, JSON, OTHER -> Value.Kind.FALLIBLE;
+            // SQLite's arithmetic overflows into floating point, and gives NULL for a division by zero.
+            case OTHER -> dialect == Dialect.SQLITE ? Value.Kind.DERIVED : Value.Kind.FALLIBLE;
+            case EXISTS, MATCH, JSON -> Value.Kind.FALLIBLE;
         };
+    }
+
+    /**
+     * Whether this operand of a CASE is tested, and not just passed on. The tree does not say whether the first is a
+     * condition, or a value that each WHEN is compared with, so its form has to tell.
+     */
+    static boolean isTestedIn(List<Expression> operands, int index) {
+        boolean searched =
+                operands.get(0) instanceof Expression.Operation first && PREDICATES.contains(first.operator());
+        return index == 0 || (index < operands.size() - 1 && index % 2 == (searched ? 0 : 1));
     }
 
     // T-SQL's + also adds, and can overflow, unless all that it adds to one value is text with no digit.
@@ -106,11 +170,16 @@ final class Computations {
         if (dialect != Dialect.TSQL) {
             return Value.Kind.DERIVED;
         }
-        long others = operands.stream()
-                .filter(operand -> !isString(operand)
-                        || ((Expression.Literal) operand).text().chars().anyMatch(Character::isDigit))
-                .count();
+        int others = 0;
+        for (int i = 0; i < operands.size() && others <= 1; i++) {
+            Expression operand = operands.get(i);
+            others += isString(operand) && !hasDigit(((Expression.Literal) operand).text()) ? 0 : 1;
+        }
         return others <= 1 ? Value.Kind.GUARDED : Value.Kind.FALLIBLE;
+    }
+
+    private static boolean hasDigit(String text) {
+        return text.chars().anyMatch(Character::isDigit);
     }
 
     /** Whether it returns one of the values that its WITHIN GROUP orders by. */
@@ -137,6 +206,6 @@ final class Computations {
     }
 
     private static Set<String> words(String list) {
-        return Set.of(list.split(" "));
+        return Set.of(list.split("\\s+"));
     }
 }

@@ -37,25 +37,29 @@ final class Expressions {
 
     /** Notes a use of each expression. The keys within GROUP operations are grouped by, whatever the use. */
     void use(Use.Kind kind, List<Expression> expressions, Scope scope) {
-        for (Expression expression : expressions) {
-            if (expression instanceof Expression.Operation group && group.operator() == Operator.GROUP) {
-                use(Use.Kind.GROUP, group.operands(), scope);
-            } else {
-                facts.use(kind, value(expression, scope), offsetOf(expression));
-            }
+        for (int i = 0; i < expressions.size(); i++) {
+            use(kind, expressions.get(i), scope);
+        }
+    }
+
+    void use(Use.Kind kind, Expression expression, Scope scope) {
+        if (expression instanceof Expression.Operation group && group.operator() == Operator.GROUP) {
+            use(Use.Kind.GROUP, group.operands(), scope);
+        } else {
+            facts.use(kind, value(expression, scope), offsetOf(expression));
         }
     }
 
     void filter(@Nullable Expression condition, Scope scope) {
         if (condition != null) {
-            use(Use.Kind.FILTER, List.of(condition), scope);
+            use(Use.Kind.FILTER, condition, scope);
         }
     }
 
     List<Value> values(List<Expression> expressions, Scope scope) {
         List<Value> values = new ArrayList<>(expressions.size());
-        for (Expression expression : expressions) {
-            values.add(value(expression, scope));
+        for (int i = 0; i < expressions.size(); i++) {
+            values.add(value(expressions.get(i), scope));
         }
         return values;
     }
@@ -86,8 +90,7 @@ final class Expressions {
         if (node instanceof Expression.Operation operation) {
             return operation(operation, scope);
         } else if (node instanceof Expression.Cast cast) {
-            return graph.partOfFirst(graph.of(
-                    Computations.ofCast(cast, lookup.dialect()), offsetOf(cast), values(cast.operands(), scope)));
+            return cast(cast, scope);
         } else if (node instanceof Expression.Call call) {
             return call(call, scope);
         } else if (node instanceof Expression.Member member) {
@@ -102,15 +105,23 @@ final class Expressions {
             if (star.qualifier() != null) {
                 return references.row(star.qualifier(), scope);
             }
-            facts.read(scope.columns().all(), star.offset());
-            return graph.of(
-                    Value.Kind.DERIVED, star.offset(), scope.columns().all().values());
+            facts.read(scope.columns().all().fields(), star.offset());
+            return graph.of(Value.Kind.ROW, star.offset(), scope.columns().all().values());
         } else if (node instanceof Expression.Subquery subquery) {
             List<Value> columns = queries.query(subquery.query(), scope).values();
             Value rows = columns.size() == 1 ? columns.get(0) : graph.of(Value.Kind.DERIVED, 0, columns);
             return graph.of(Value.Kind.SAME, 0, rows, graph.of(Value.Kind.HAZARD, 0));
         }
         throw Analyzer.unknownNode(facts);
+    }
+
+    private Value cast(Expression.Cast cast, Scope scope) {
+        List<Value> inputs = values(cast.operands(), scope);
+        if (lookup.dialect() == Dialect.POSTGRES) {
+            // The tree does not tell text from text[], which is parsed.
+            graph.of(Value.Kind.GUARDED, offsetOf(cast), inputs);
+        }
+        return graph.partOfFirst(graph.of(Computations.ofCast(cast, lookup.dialect()), offsetOf(cast), inputs));
     }
 
     /** One value for all that a variable is ever given. */
@@ -130,9 +141,10 @@ final class Expressions {
         if (operator == Operator.EXISTS) {
             return graph.of(Value.Kind.FALLIBLE, offset);
         }
-        if (operator == Operator.CASE && !inputs.isEmpty()) {
-            // A simple CASE compares its first operand, so it is more than passed on.
-            inputs.set(0, graph.of(Value.Kind.DERIVED, offset, inputs.get(0)));
+        for (int i = 0; operator == Operator.CASE && i < inputs.size(); i++) {
+            if (Computations.isTestedIn(operation.operands(), i)) {
+                inputs.set(i, graph.of(Value.Kind.TEST, offset, inputs.get(i)));
+            }
         }
         Value value = graph.of(Computations.ofOperation(operation, lookup.dialect()), offset, inputs);
         return operator == Operator.JSON ? keyed(graph.partOfFirst(value), operation.operands(), offset) : value;
@@ -152,23 +164,35 @@ final class Expressions {
         String name = isBuiltIn(function) ? function.last().lowerCase() : "";
         boolean counts = name.equals("count") || name.equals("count_big");
         // Counting rows reads no column.
-        List<Expression> arguments = counts
-                ? call.arguments().stream()
-                        .filter(argument -> !(argument instanceof Expression.Star))
-                        .toList()
-                : call.arguments();
+        List<Expression> arguments = counts ? withoutStars(call.arguments()) : call.arguments();
         List<Value> inputs = values(arguments, scope);
         if (lookup.dialect() == Dialect.TSQL && function.parts().size() > 1) {
             // c.Method() looks just like a function in the schema c.
             inputs.addAll(references.columnsAmong(
                     function.parts().subList(0, function.parts().size() - 1), scope));
         }
-        inputs.addAll(clauses(call, Computations.picksFromOrder(name), scope));
+        if (!call.clauses().isEmpty()) {
+            inputs.addAll(clauses(call, Computations.picksFromOrder(name), scope));
+        }
         if (call.distinct()) {
             inputs.forEach(input -> facts.use(counts ? Use.Kind.TALLY : Use.Kind.GROUP, input, function.offset()));
         }
         if (inputs.size() == 1 && (name.equals("min") || name.equals("max"))) {
-            scope.levels().forEach(level -> level.extremes.add(inputs.get(0)));
+            scope.addExtreme(inputs.get(0));
+        }
+        return result(function, name, arguments, inputs);
+    }
+
+    private static List<Expression> withoutStars(List<Expression> arguments) {
+        List<Expression> rest = new ArrayList<>(arguments);
+        rest.removeIf(Expression.Star.class::isInstance);
+        return rest;
+    }
+
+    /** {@code name} is that of a built-in function in lower case, and otherwise empty. */
+    private Value result(Name function, String name, List<Expression> arguments, List<Value> inputs) {
+        if (SystemColumns.repeatsError(function, lookup.dialect())) {
+            return graph.errorText();
         }
         if (lookup.dialect() == Dialect.SQLITE && name.equals("last_insert_rowid")) {
             // A stored definition runs again after inserts that this batch knows nothing of.
@@ -178,7 +202,7 @@ final class Expressions {
         }
         if (SystemColumns.echoesData(function)) {
             inputs.forEach(input -> facts.use(Use.Kind.HAND_OVER, input, function.offset()));
-            return graph.unknown(Objection.shown(function));
+            return graph.echo(Objection.shown(function));
         }
         Value value = graph.of(Computations.ofCall(name, arguments, lookup.dialect()), function.offset(), inputs);
         if (!Computations.extractsJson(name)) {
@@ -204,9 +228,13 @@ final class Expressions {
         if (lookup.dialect() != Dialect.POSTGRES) {
             return function.parts().size() == 1;
         }
-        List<SchemaObject> candidates = lookup.candidates(function, Lookup.Space.ROUTINES, lookup.searchPath());
-        return candidates.stream().noneMatch(candidate -> candidate.origin() == SchemaObject.Origin.USER)
-                && (function.parts().size() == 1 || !candidates.isEmpty());
+        List<SchemaObject> candidates = lookup.candidates(function, Lookup.Space.ROUTINES);
+        for (SchemaObject candidate : candidates) {
+            if (candidate.origin() == SchemaObject.Origin.USER) {
+                return false;
+            }
+        }
+        return function.parts().size() == 1 || !candidates.isEmpty();
     }
 
     /** Where an expression starts, or the statement if it has no token of its own. */

@@ -3,25 +3,21 @@ package dev.sqlguard.policy.analysis;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.ObjectName;
-import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.descent.Nesting;
 import dev.sqlguard.policy.lineage.Flow;
 import dev.sqlguard.policy.lineage.Graph;
 import dev.sqlguard.policy.lineage.Use;
 import dev.sqlguard.policy.lineage.Value;
+import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Statement;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Gathers what one walk finds, and bounds its work. */
 final class Facts {
@@ -38,7 +34,7 @@ final class Facts {
     final List<Analysis.FunctionUse> functions = new ArrayList<>();
     final List<Analysis.Lock> locks = new ArrayList<>();
     final List<Name> sequences = new ArrayList<>();
-    final List<Reached> reached = new ArrayList<>();
+    final List<Reach.Found> reached = new ArrayList<>();
     final List<Reach.Touch> touches = new ArrayList<>();
     final Map<ColumnName, Integer> reads = new LinkedHashMap<>();
     final Map<ColumnName, Integer> writes = new LinkedHashMap<>();
@@ -60,12 +56,8 @@ final class Facts {
     /** The whole rows of tables in that definition. */
     final List<Value> wholeRows = new ArrayList<>();
 
-    private final Set<Target> listed = new HashSet<>();
     private long fields;
     private int depth;
-
-    /** A stored object, whether its partitions and heirs are read with it, and the offset that leads to it. */
-    record Reached(SchemaObject object, boolean withChildren, int offset) {}
 
     Facts(Graph graph) {
         this.graph = graph;
@@ -77,35 +69,38 @@ final class Facts {
         }
     }
 
-    void read(Shape shape, int at) {
-        spend(shape.fields().size());
-        for (Field field : shape.fields()) {
-            if (field.stored() != null) {
-                reads.putIfAbsent(field.stored(), at);
+    void read(List<Field> columns, int at) {
+        spend(columns.size());
+        note(columns, reads, at);
+    }
+
+    /** Reads all that a name could mean among these columns into {@code values}, and returns those that have the name. */
+    List<Field> read(Identifier name, Columns columns, List<Value> values) {
+        List<Field> named = columns.named(name);
+        spend(columns.addMeanings(name, named, values));
+        read(named, name.offset());
+        return named;
+    }
+
+    void written(List<Field> columns, int at) {
+        note(columns, writes, at);
+    }
+
+    private static void note(List<Field> columns, Map<ColumnName, Integer> firstOffsets, int at) {
+        for (int i = 0; i < columns.size(); i++) {
+            ColumnName stored = columns.get(i).stored();
+            if (stored != null) {
+                firstOffsets.putIfAbsent(stored, at);
             }
         }
     }
 
-    void written(Shape shape, int at) {
-        stored(shape).forEach(column -> writes.putIfAbsent(column, at));
-    }
-
     void star(Shape shape, int at) {
-        stored(shape).forEach(column -> stars.putIfAbsent(column.table(), at));
-    }
-
-    private static Stream<ColumnName> stored(Shape shape) {
-        return shape.fields().stream().map(Field::stored).filter(Objects::nonNull);
-    }
-
-    /** Adds to {@link #tables}. */
-    void list(Target table) {
-        tables.add(table);
-        listed.add(table);
-    }
-
-    boolean isListed(Target table) {
-        return listed.contains(table);
+        for (Field field : shape.fields()) {
+            if (field.stored() != null) {
+                stars.putIfAbsent(field.stored().table(), at);
+            }
+        }
     }
 
     void use(Use.Kind kind, Value value, int at) {

@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Field(
         String name, Value value, Kind kind, @Nullable ColumnName stored, boolean usable) {
-    /** {@code *} leaves out a HIDDEN one. A GAP stands for any number of columns whose names we do not know. A WRAPPED one has no name that we know, but SQLite may call it after a column within it. */
+    /** How it is found. */
     public enum Kind {
         PLAIN,
+        /** Left out by {@code *}. */
         HIDDEN,
+        /** Has no name that we know, but SQLite may call it after a column within it. */
         WRAPPED,
+        /** Stands for any number of columns whose names we do not know. */
         GAP
     }
 

@@ -10,17 +10,27 @@ import dev.sqlguard.policy.syntax.Operator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds what the keys of GROUP BY, ORDER BY and DISTINCT ON mean: an expression, an output's name or its position. */
 final class Keys {
     /** Names that PostgreSQL gives to expressions without their being written in them. */
     private static final Set<String> MADE_UP = Set.of(
-            "?column?", "btrim", "ltrim", "rtrim", "bpchar", "varchar", "text", "case", "array", "row", "timezone");
+            "?column?",
+            "btrim",
+            "ltrim",
+            "rtrim",
+            "bpchar",
+            "varchar",
+            "text",
+            "case",
+            "array",
+            "row",
+            "timezone",
+            "citext",
+            "date_part");
 
     private static final Pattern POSITION = Pattern.compile("[0-9]{1,5}");
 
@@ -44,8 +54,7 @@ final class Keys {
         this.facts = facts;
         this.expressions = expressions;
         this.outputs = outputs;
-        this.byName = new Columns(lookup, facts.graph);
-        this.byName.add(outputs);
+        this.byName = Columns.of(outputs, lookup, facts.graph);
         this.impliedNames = impliedNames;
         this.scope = scope;
     }
@@ -83,16 +92,19 @@ final class Keys {
         // ORDER BY prefers an output's name, and GROUP BY a source's column. DISTINCT ON groups but reads as ORDER BY.
         if (output) {
             values.addAll(new Shape(byName.named(name)).values());
-            outputs.fields().stream()
-                    .filter(Field::isGap)
-                    .forEach(gap -> values.add(facts.graph.of(Value.Kind.PERHAPS, 0, gap.value())));
+            for (Field field : outputs.unplaced()) {
+                if (field.isGap()) {
+                    values.add(facts.graph.of(Value.Kind.PERHAPS, 0, field.value()));
+                }
+            }
         } else if (!source) {
             values.addAll(byName.meanings(name));
         } else {
-            Stream.of(lookup.key(name), "")
-                    .map(impliedNames::get)
-                    .filter(Objects::nonNull)
-                    .forEach(values::add);
+            for (String implied : List.of(lookup.key(name), "")) {
+                if (impliedNames.containsKey(implied)) {
+                    values.add(impliedNames.get(implied));
+                }
+            }
             if (MADE_UP.contains(lookup.key(name)) || !outputs.unplaced().isEmpty()) {
                 byName.meanings(name).forEach(value -> values.add(facts.graph.of(Value.Kind.PERHAPS, 0, value)));
             }

@@ -7,6 +7,11 @@ import dev.sqlguard.policy.syntax.Name;
 public record Objection(Code code, int offset, String message) {
     private static final int MAX_SHOWN = 100;
 
+    /** One that points at a name, and whose message starts with it. */
+    public static Objection about(Name name, Code code, String rest) {
+        return new Objection(code, name.offset(), shown(name) + rest);
+    }
+
     /** A name as a message shows it. */
     public static String shown(Name name) {
         String written = name.written();

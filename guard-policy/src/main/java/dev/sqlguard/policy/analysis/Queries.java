@@ -126,7 +126,7 @@ final class Queries {
                 facts.spend(shape.fields().size());
                 facts.use(Use.Kind.ORDER, graph.of(Value.Kind.DERIVED, 0, shape.values()), expressions.offsetOf(key));
                 if (!(key instanceof Expression.Column)) {
-                    expressions.use(Use.Kind.ORDER, List.of(key), ordering);
+                    expressions.use(Use.Kind.ORDER, key, ordering);
                 }
             }
         }
@@ -214,9 +214,10 @@ final class Queries {
             return outer;
         }
         Scope scope = outer.inner();
-        List<Common> commons = with.definitions().stream()
-                .map(definition -> new Common(definition, scope))
-                .toList();
+        List<Common> commons = new ArrayList<>();
+        for (With.Definition definition : with.definitions()) {
+            commons.add(new Common(definition, scope));
+        }
         if (with.recursive() || lookup.dialect() == Dialect.SQLITE) {
             commons.forEach(Common::define);
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The stored objects and columns that a batch touches.
  *
  * @param touches the tables that it names
- * @param objects those, and every table beneath them and partition of them, each with the offset that leads to it
+ * @param objects those, and every table beneath them and partition of them
  * @param opaque the offsets of views whose definitions could not be followed
  * @param reads the columns that it names or gets from {@code *}, each at its first offset
  * @param writes the columns that it assigns to
@@ -22,12 +22,38 @@ import org.jspecify.annotations.Nullable;
  */
 public record Reach(
         List<Touch> touches,
-        Map<SchemaObject, Integer> objects,
+        List<Found> objects,
         List<Integer> opaque,
         Map<ColumnName, Integer> reads,
         Map<ColumnName, Integer> writes,
         Set<ColumnName> columns,
         Map<ObjectName, Integer> stars) {
+    /** Whether every table is known, down to the stored ones. */
+    public boolean complete() {
+        return opaque.isEmpty() && established(touches);
+    }
+
+    static boolean established(List<Touch> touches) {
+        for (Touch touch : touches) {
+            if (touch.table() == null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether it changes, or could come to change, a table that is not temporary. */
+    public boolean changesAny() {
+        for (Touch touch : touches) {
+            if (touch.need() != Need.READ) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A stored object, whether its partitions and heirs are read with it, and the offset that leads to it. */
+    public record Found(SchemaObject object, boolean withChildren, int offset) {}
 
     /**
      * A table that is not temporary, as typed.

@@ -12,12 +12,10 @@ import dev.sqlguard.policy.syntax.Name;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** Binds the names of columns to their sources. Where the engine could choose either of two, it takes both. */
 final class References {
-    private static final Set<String> TSQL_PSEUDO_COLUMNS = Set.of("identitycol", "rowguidcol");
 
     private final Lookup lookup;
     private final Facts facts;
@@ -32,7 +30,7 @@ final class References {
     /** The columns of {@code t.*}. */
     Shape star(Name qualifier, Scope scope) {
         List<Scope.Range> ranges = new ArrayList<>();
-        for (Scope level : scope.levels()) {
+        for (Scope level = scope; level != null; level = level.outer()) {
             level.searched = true;
             List<Scope.Range> here = level.ranges(qualifier.last());
             if (ranges.isEmpty() && !here.isEmpty()) {
@@ -47,18 +45,24 @@ final class References {
         if (ranges.isEmpty()) {
             return Shape.gap(graph.unknown(Objection.shown(qualifier)));
         }
-        Shape all = new Shape(ranges.stream()
-                .flatMap(range -> range.shape().visible().fields().stream())
-                .toList());
-        facts.read(all, qualifier.offset());
+        Shape all = visible(ranges);
+        facts.read(all.fields(), qualifier.offset());
         return ranges.size() == 1 ? all : Shape.gap(graph.of(Value.Kind.DERIVED, 0, all.values()));
+    }
+
+    private static Shape visible(List<Scope.Range> ranges) {
+        List<Field> fields = new ArrayList<>();
+        for (Scope.Range range : ranges) {
+            fields.addAll(range.shape().visible().fields());
+        }
+        return new Shape(fields);
     }
 
     /** A source's whole row as one value. */
     Value row(Name qualifier, Scope scope) {
         return whole(
                 graph.of(
-                        Value.Kind.DERIVED,
+                        Value.Kind.ROW,
                         qualifier.offset(),
                         star(qualifier, scope).values()),
                 scope.levels().stream()
@@ -108,14 +112,9 @@ final class References {
     }
 
     private Value unqualified(Name name, Scope scope) {
-        List<Value> values = new ArrayList<>();
+        List<Value> values = new ArrayList<>(1);
         boolean possible = search(name.last(), scope, values);
-        // PostgreSQL reads a source's bare name as its whole row.
-        if (lookup.dialect() == Dialect.POSTGRES
-                && scope.levels().stream()
-                        .noneMatch(level -> level.binds(level.columns().named(name.last())))
-                && scope.levels().stream()
-                        .anyMatch(level -> !level.ranges(name.last()).isEmpty())) {
+        if (lookup.dialect() == Dialect.POSTGRES && mayBeRow(name.last(), scope)) {
             values.add(row(name, scope));
         } else if (!possible) {
             unknown(
@@ -126,33 +125,45 @@ final class References {
             // SQLite reads a double-quoted name that it cannot find as a string.
             values.add(
                     lookup.dialect() == Dialect.SQLITE && name.last().quoted()
-                            ? graph.literal(new Expression.Literal(
-                                    Expression.Literal.Kind.STRING,
-                                    name.last().text(),
-                                    name.offset(),
-                                    name.offset()
-                                            + name.last()
-                                                    .text()
-                                                    .replace("\"", "\"\"")
-                                                    .length()
-                                            + 2))
+                            ? graph.literal(asString(name.last()))
                             : graph.unknown(Objection.shown(name)));
         }
         return graph.any(values);
     }
 
+    /** PostgreSQL reads a source's bare name as its whole row, unless a column is called so. */
+    private static boolean mayBeRow(Identifier name, Scope scope) {
+        boolean source = false;
+        for (Scope level = scope; level != null; level = level.outer()) {
+            if (level.binds(level.columns().named(name))) {
+                return false;
+            }
+            source |= !level.ranges(name).isEmpty();
+        }
+        return source;
+    }
+
+    private static Expression.Literal asString(Identifier quoted) {
+        int length = quoted.text().replace("\"", "\"\"").length() + 2;
+        return new Expression.Literal(
+                Expression.Literal.Kind.STRING, quoted.text(), quoted.offset(), quoted.offset() + length);
+    }
+
     /** Adds what a bare name could mean, and tells whether it is, or may be, a column in scope. */
     private boolean search(Identifier name, Scope scope, List<Value> values) {
         boolean possible = false;
-        for (Scope level : scope.levels()) {
+        for (Scope level = scope; level != null; level = level.outer()) {
             level.searched = true;
             Columns columns = level.columns();
-            boolean found = !columns.named(name).isEmpty();
+            if (columns.isEmpty()) {
+                continue;
+            }
+            List<Field> named = facts.read(name, columns, values);
+            boolean found = !named.isEmpty();
             if (!possible && (found || columns.isOpen())) {
                 level.countReference();
             }
-            values.addAll(meanings(columns, name));
-            if (level.binds(columns.named(name))) {
+            if (level.binds(named)) {
                 return true;
             }
             possible |= found || columns.isOpen();
@@ -160,18 +171,12 @@ final class References {
         return possible;
     }
 
-    private List<Value> meanings(Columns columns, Identifier name) {
-        facts.spend(columns.cost(name));
-        facts.read(new Shape(columns.named(name)), name.offset());
-        return columns.meanings(name);
-    }
-
     private Optional<Value> qualified(Name name, int source, Scope scope) {
         Identifier column = name.parts().get(source + 1);
-        List<Scope.Range> tried = new ArrayList<>();
+        List<Scope.Range> tried = new ArrayList<>(1);
         boolean lacking = false;
-        List<Value> values = new ArrayList<>();
-        for (Scope level : scope.levels()) {
+        List<Value> values = new ArrayList<>(1);
+        for (Scope level = scope; level != null; level = level.outer()) {
             level.searched = true;
             List<Scope.Range> ranges = level.ranges(name.parts().get(source));
             if (ranges.isEmpty()) {
@@ -181,11 +186,12 @@ final class References {
                 level.countReference();
             }
             facts.spend(ranges.size());
-            tried.addAll(ranges);
+
             boolean found = false;
-            for (Scope.Range range : ranges) {
-                values.addAll(meanings(range.columns(), column));
-                List<Field> named = range.columns().named(column);
+            for (int i = 0; i < ranges.size(); i++) {
+                Scope.Range range = ranges.get(i);
+                tried.add(range);
+                List<Field> named = facts.read(column, range.columns(), values);
                 found |= level.binds(named);
                 lacking |= named.isEmpty();
             }
@@ -203,12 +209,9 @@ final class References {
     private void missing(Name name, Identifier column, List<Scope.Range> ranges, List<Value> values) {
         mayCall(column);
         if (lookup.dialect() == Dialect.POSTGRES
-                && !lookup.candidates(Name.of(column), Lookup.Space.ROUTINES, lookup.searchPath())
-                        .isEmpty()) {
-            Shape row = new Shape(ranges.stream()
-                    .flatMap(range -> range.shape().visible().fields().stream())
-                    .toList());
-            facts.read(row, name.offset());
+                && !lookup.candidates(Name.of(column), Lookup.Space.ROUTINES).isEmpty()) {
+            Shape row = visible(ranges);
+            facts.read(row.fields(), name.offset());
             values.add(whole(graph.of(Value.Kind.FALLIBLE, name.offset(), row.values()), ranges));
         } else if (ranges.stream()
                 .allMatch(range -> !range.columns().isOpen()
@@ -232,7 +235,9 @@ final class References {
     private boolean isPseudoColumn(Identifier name) {
         return lookup.dialect() == Dialect.TSQL
                 && !name.quoted()
-                && (name.text().startsWith("$") || TSQL_PSEUDO_COLUMNS.contains(name.lowerCase()));
+                && (name.text().startsWith("$")
+                        || name.text().equalsIgnoreCase("identitycol")
+                        || name.text().equalsIgnoreCase("rowguidcol"));
     }
 
     /** {@code $IDENTITY} and its like stand for a column that the catalog does not point out. */
@@ -244,8 +249,8 @@ final class References {
             return graph.plain();
         }
         List<Value> values = new ArrayList<>();
-        for (Scope level : scope.levels()) {
-            facts.read(level.columns().all(), name.offset());
+        for (Scope level = scope; level != null; level = level.outer()) {
+            facts.read(level.columns().all().fields(), name.offset());
             values.addAll(level.columns().all().values());
         }
         return graph.of(Value.Kind.DERIVED, name.offset(), values);
@@ -266,10 +271,12 @@ final class References {
     /** The columns in scope that are called as any of these words. */
     List<Value> columnsAmong(List<Identifier> words, Scope scope) {
         List<Value> values = new ArrayList<>();
-        for (Scope level : scope.levels()) {
-            words.stream()
-                    .filter(word -> !level.columns().named(word).isEmpty())
-                    .forEach(word -> values.addAll(meanings(level.columns(), word)));
+        for (Scope level = scope; level != null; level = level.outer()) {
+            for (Identifier word : words) {
+                if (!level.columns().named(word).isEmpty()) {
+                    facts.read(word, level.columns(), values);
+                }
+            }
         }
         return values;
     }

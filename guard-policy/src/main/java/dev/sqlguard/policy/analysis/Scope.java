@@ -65,8 +65,8 @@ final class Scope {
 
     /** Whether a name that is found here is sure to mean this level's column. A join can hide {@code ctid}. */
     boolean binds(List<Field> found) {
-        for (Field field : found) {
-            if (!field.hidden()) {
+        for (int i = 0; i < found.size(); i++) {
+            if (!found.get(i).hidden()) {
                 return !porous;
             }
         }
@@ -87,9 +87,8 @@ final class Scope {
 
     /** Adds a source such as {@code excluded}, whose columns need its name. */
     void addQualified(String key, Shape shape, Tables.@Nullable Resolved table) {
-        Columns own = new Columns(lookup, graph);
-        own.add(shape);
-        ranges.computeIfAbsent(key, unused -> new ArrayList<>()).add(new Range(shape, own, table));
+        ranges.computeIfAbsent(key, unused -> new ArrayList<>(1))
+                .add(new Range(shape, Columns.of(shape, lookup, graph), table));
     }
 
     /** This level's sources of that name. Tables of different schemas can share one. */
@@ -116,14 +115,21 @@ final class Scope {
 
     /** The nearest common table expression of that name, as a source of this level. */
     Optional<Supplier<Shape>> expression(Name name) {
-        String key = lookup.key(name.last());
         for (Scope level = this; level != null && name.parts().size() == 1; level = level.definitions) {
-            Function<Scope, Shape> shape = level.expressions.get(key);
+            Function<Scope, Shape> shape =
+                    level.expressions.isEmpty() ? null : level.expressions.get(lookup.key(name.last()));
             if (shape != null) {
                 return Optional.of(() -> shape.apply(outer == null ? this : outer));
             }
         }
         return Optional.empty();
+    }
+
+    /** Notes the argument of min or max, which may be an aggregate of this level or of any around it. */
+    void addExtreme(Value argument) {
+        for (Scope level = this; level != null; level = level.outer) {
+            level.extremes.add(argument);
+        }
     }
 
     void countReference() {

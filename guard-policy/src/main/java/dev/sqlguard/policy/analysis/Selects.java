@@ -12,11 +12,12 @@ import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Resolves one SELECT, or a RETURNING list. */
 final class Selects {
@@ -40,24 +41,37 @@ final class Selects {
 
     Shape select(Query.Select select, List<Expression> orderBy, Scope outer) {
         // SQLite seeks an output's name in any clause, after the sources' columns and before the outer query's.
-        Scope aliases = outer.inner();
+        Scope aliases = lookup.dialect() == Dialect.SQLITE ? outer.inner() : outer;
         Scope scope = aliases.inner();
         List<Runnable> conditions = new ArrayList<>();
-        Shape star = sources.addAll(select.from(), scope, conditions::add);
+        Shape star = sources.addAll(select.from(), scope, conditions);
         Map<String, Value> impliedNames = new HashMap<>();
-        boolean joined = select.from().size() > 1 || select.from().stream().anyMatch(Source.Join.class::isInstance);
-        Shape shape =
-                items(select.items(), starsGrow() && joined ? star.behind(graph.plain()) : star, scope, impliedNames);
+        Shape shape = items(
+                select.items(), starsGrow() && joins(select) ? star.behind(graph.plain()) : star, scope, impliedNames);
         if (lookup.dialect() == Dialect.SQLITE) {
-            aliases.columns()
-                    .add(new Shape(shape.fields().stream()
-                            .filter(field -> !field.name().isEmpty())
-                            .toList()));
+            List<Field> named = new ArrayList<>(shape.fields());
+            named.removeIf(field -> field.name().isEmpty());
+            aliases.columns().add(new Shape(named));
         }
         conditions.forEach(Runnable::run);
         expressions.filter(select.where(), scope);
         expressions.filter(select.having(), scope);
-        Keys keys = new Keys(lookup, facts, expressions, shape, impliedNames, scope);
+        if (!select.groupBy().isEmpty()
+                || !orderBy.isEmpty()
+                || !select.clauses().isEmpty()) {
+            keys(select, orderBy, new Keys(lookup, facts, expressions, shape, impliedNames, scope), scope);
+        }
+        if (select.distinct()) {
+            shape.values().forEach(value -> facts.use(Use.Kind.GROUP, value, facts.offset));
+        }
+        if (lookup.dialect() == Dialect.SQLITE && !scope.extremes.isEmpty()) {
+            pickedRow(select, orderBy, scope)
+                    .ifPresent(kind -> scope.extremes.forEach(value -> facts.use(kind, value, facts.offset)));
+        }
+        return shape;
+    }
+
+    private void keys(Query.Select select, List<Expression> orderBy, Keys keys, Scope scope) {
         keys.use(Use.Kind.GROUP, select.groupBy());
         keys.use(Use.Kind.ORDER, orderBy);
         for (Expression clause : select.clauses()) {
@@ -66,17 +80,13 @@ final class Selects {
                     && lookup.dialect() == Dialect.POSTGRES) {
                 keys.use(Use.Kind.GROUP, group.operands());
             } else {
-                expressions.use(Use.Kind.ORDER, List.of(clause), scope);
+                expressions.use(Use.Kind.ORDER, clause, scope);
             }
         }
-        if (select.distinct()) {
-            shape.values().forEach(value -> facts.use(Use.Kind.GROUP, value, facts.offset));
-        }
-        // SQLite takes a column that is neither grouped nor aggregated from the row where min or max was found.
-        if (lookup.dialect() == Dialect.SQLITE && !scope.extremes.isEmpty() && !onlyAggregates(select, orderBy)) {
-            scope.extremes.forEach(value -> facts.use(Use.Kind.ORDER, value, facts.offset));
-        }
-        return shape;
+    }
+
+    private static boolean joins(Query.Select select) {
+        return select.from().size() > 1 || select.from().stream().anyMatch(Source.Join.class::isInstance);
     }
 
     /** SQLite and SQL Server expand a stored view's {@code *} anew, so any added column moves those after it. */
@@ -84,22 +94,43 @@ final class Selects {
         return facts.storing && lookup.dialect() != Dialect.POSTGRES;
     }
 
-    private static boolean onlyAggregates(Query.Select select, List<Expression> orderBy) {
-        Set<String> keys = select.groupBy().stream().map(Selects::columnName).collect(Collectors.toSet());
-        Predicate<Expression> grouped = value -> value instanceof Expression.Literal
-                || (value instanceof Expression.Column && keys.contains(columnName(value)))
-                || (value instanceof Expression.Call call
-                        && call.arguments().size() == 1
-                        && call.clauses().isEmpty()
-                        && !call.windowed()
-                        && AGGREGATES.contains(call.function().last().lowerCase()));
-        return select.having() == null
-                && select.items().stream().map(Query.Item::value).allMatch(grouped)
-                && orderBy.stream().allMatch(grouped);
+    /**
+     * SQLite takes whatever is not aggregated from the row where min or max was found. This tells what use of their
+     * arguments that makes. A group's key shows it too where its values are equal and yet differ, as 1 and 1.0 do, which
+     * a caller can arrange in any column but a stored one.
+     */
+    private static Optional<Use.Kind> pickedRow(Query.Select select, List<Expression> orderBy, Scope scope) {
+        Set<String> keys = new HashSet<>();
+        for (Expression key : select.groupBy()) {
+            if (key instanceof Expression.Column column && isStored(column, scope)) {
+                keys.add(column.name().written());
+            }
+        }
+        List<Expression> bare = Stream.concat(select.items().stream().map(Query.Item::value), orderBy.stream())
+                .filter(value -> !(value instanceof Expression.Literal) && !isPlainAggregate(value))
+                .toList();
+        boolean onlyKeys = bare.stream()
+                .allMatch(value -> value instanceof Expression.Column column
+                        && keys.contains(column.name().written()));
+        if (select.having() != null || !onlyKeys) {
+            return Optional.of(Use.Kind.ORDER);
+        }
+        return bare.isEmpty() ? Optional.empty() : Optional.of(Use.Kind.TALLY);
     }
 
-    private static String columnName(Expression expression) {
-        return expression instanceof Expression.Column column ? column.name().written() : "";
+    private static boolean isStored(Expression.Column column, Scope scope) {
+        List<Field> named = scope.columns().named(column.name().last());
+        return !named.isEmpty()
+                && !scope.columns().isOpen()
+                && named.stream().allMatch(field -> field.stored() != null);
+    }
+
+    private static boolean isPlainAggregate(Expression value) {
+        return value instanceof Expression.Call call
+                && call.arguments().size() == 1
+                && call.clauses().isEmpty()
+                && !call.windowed()
+                && AGGREGATES.contains(call.function().last().lowerCase());
     }
 
     /** The columns of RETURNING or OUTPUT. */
@@ -112,7 +143,7 @@ final class Selects {
         for (Query.Item item : items) {
             if (item.value() instanceof Expression.Star all) {
                 Shape expanded = all.qualifier() == null ? star : references.star(all.qualifier(), scope);
-                facts.read(expanded, all.offset());
+                facts.read(expanded.fields(), all.offset());
                 facts.star(expanded, all.offset());
                 expanded.fields().forEach(field -> fields.add(field.carrying(field.value())));
                 if (starsGrow()) {

@@ -20,13 +20,19 @@ public record Shape(List<Field> fields) {
 
     /** What {@code *} gives. */
     Shape visible() {
-        List<Field> visible = new ArrayList<>(fields);
-        visible.removeIf(Field::hidden);
+        List<Field> visible = new ArrayList<>(fields.size());
+        for (int i = 0; i < fields.size(); i++) {
+            if (!fields.get(i).hidden()) {
+                visible.add(fields.get(i));
+            }
+        }
         return new Shape(visible);
     }
 
     Shape plus(Field field) {
-        return new Shape(Stream.concat(fields.stream(), Stream.of(field)).toList());
+        List<Field> more = new ArrayList<>(fields);
+        more.add(field);
+        return new Shape(more);
     }
 
     /** The same columns at no certain position, behind a gap. */
@@ -37,23 +43,33 @@ public record Shape(List<Field> fields) {
 
     public List<Value> values() {
         List<Value> values = new ArrayList<>(fields.size());
-        fields.forEach(field -> values.add(field.value()));
+        for (int i = 0; i < fields.size(); i++) {
+            values.add(fields.get(i).value());
+        }
         return values;
     }
 
     /** The columns before the first gap. */
     public List<Field> placed() {
-        return fields.stream().takeWhile(field -> !field.isGap()).toList();
+        return fields.subList(0, firstGap());
     }
 
     /** The first gap and all after it. */
     public List<Field> unplaced() {
-        return fields.stream().dropWhile(field -> !field.isGap()).toList();
+        return fields.subList(firstGap(), fields.size());
+    }
+
+    private int firstGap() {
+        int index = 0;
+        while (index < fields.size() && !fields.get(index).isGap()) {
+            index++;
+        }
+        return index;
     }
 
     /** For each of the first {@code count} positions, a value that covers whatever may stand there. */
     List<Value> positions(int count, Graph graph) {
-        List<Value> values = new ArrayList<>(new Shape(placed()).values());
+        List<Value> values = new Shape(placed()).values();
         if (values.size() < count) {
             List<Value> rest = new Shape(unplaced()).values();
             Value beyond = rest.isEmpty() ? graph.unknown("a column that the guard cannot place") : graph.any(rest);

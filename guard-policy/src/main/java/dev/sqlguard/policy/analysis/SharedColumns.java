@@ -27,10 +27,8 @@ final class SharedColumns {
         this.facts = facts;
         this.left = left;
         this.right = right;
-        this.leftColumns = new Columns(lookup, facts.graph);
-        this.rightColumns = new Columns(lookup, facts.graph);
-        leftColumns.add(left);
-        rightColumns.add(right);
+        this.leftColumns = Columns.of(left, lookup, facts.graph);
+        this.rightColumns = Columns.of(right, lookup, facts.graph);
     }
 
     /** What {@code *} gives. The shared columns come first in PostgreSQL, and stay in place in SQLite. */
@@ -38,11 +36,9 @@ final class SharedColumns {
         Map<String, Value> shared = new LinkedHashMap<>();
         boolean known = !(link.natural() && (leftColumns.isOpen() || rightColumns.isOpen()));
         for (Identifier name : link.natural() ? commonNames() : link.using()) {
-            List<Value> sides = new ArrayList<>(leftColumns.meanings(name));
-            sides.addAll(rightColumns.meanings(name));
-            facts.spend(leftColumns.cost(name) + rightColumns.cost(name));
-            facts.read(new Shape(leftColumns.named(name)), name.offset());
-            facts.read(new Shape(rightColumns.named(name)), name.offset());
+            List<Value> sides = new ArrayList<>();
+            facts.read(name, leftColumns, sides);
+            facts.read(name, rightColumns, sides);
             facts.use(Use.Kind.FILTER, facts.graph.of(Value.Kind.EQUALITY, name.offset(), sides), name.offset());
             // Of several on the left, SQLite compares the first, and the others stay where they are.
             int onLeft = leftColumns.named(name).size();
@@ -85,7 +81,7 @@ final class SharedColumns {
         fields.addAll(left.fields());
         fields.addAll(right.fields());
         if (natural) {
-            facts.read(new Shape(fields), facts.offset);
+            facts.read(fields, facts.offset);
             fields.forEach(field -> facts.use(Use.Kind.FILTER, field.value(), facts.offset));
         }
         return fields;

@@ -44,8 +44,11 @@ final class Sources {
      * Adds each source to {@code scope}, and returns what {@code *} gives. SQLite lets ON and a function's arguments
      * name what stands to their right, so there their walk is left to {@code later}.
      */
-    Shape addAll(List<Source> sources, Scope scope, Consumer<Runnable> later) {
-        Consumer<Runnable> when = lookup.dialect() == Dialect.SQLITE ? later : Runnable::run;
+    Shape addAll(List<Source> sources, Scope scope, List<Runnable> later) {
+        Consumer<Runnable> when = lookup.dialect() == Dialect.SQLITE ? later::add : Runnable::run;
+        if (sources.size() == 1) {
+            return add(sources.get(0), scope, when);
+        }
         List<Field> fields = new ArrayList<>();
         for (Source source : sources) {
             fields.addAll(add(source, scope, when).fields());
@@ -104,7 +107,8 @@ final class Sources {
     }
 
     private static boolean hasHint(Source.Table table, String word) {
-        return table.hints().stream().anyMatch(hint -> hint.lowerCase().equals(word));
+        return !table.hints().isEmpty()
+                && table.hints().stream().anyMatch(hint -> hint.lowerCase().equals(word));
     }
 
     private Shape function(Source.Function function, Scope scope, Consumer<Runnable> when) {
@@ -114,11 +118,15 @@ final class Sources {
         }
         Value rows = graph.of(Value.Kind.SAME, 0);
         when.accept(() -> rows.add(expressions.value(function.call(), arguments)));
+        if (lookup.dialect() == Dialect.POSTGRES) {
+            // Where such a source x gives single values, x.t converts them to the type t.
+            graph.of(Value.Kind.GUARDED, expressions.offsetOf(function.call()), rows);
+        }
         Name name = function.call() instanceof Expression.Call call ? call.function() : null;
         if (name != null && lookup.dialect() == Dialect.SQLITE && isUsersTable(name)) {
             // A full-text table takes its search as an argument.
             Tables.Resolved table = read(name);
-            facts.read(table.shape(), name.offset());
+            facts.read(table.shape().fields(), name.offset());
             table.shape().values().forEach(value -> facts.use(Use.Kind.FILTER, value, name.offset()));
             return expose(name.last(), function.alias(), table.shape(), table, scope);
         }
@@ -195,7 +203,7 @@ final class Sources {
         Value consumed = graph.of(Value.Kind.DERIVED, 0, expressions.values(pivot.consumed(), inside));
         facts.use(Use.Kind.FILTER, consumed, facts.offset);
         facts.ascend(2);
-        facts.read(input, facts.offset);
+        facts.read(input.fields(), facts.offset);
         if (pivot.consumed().stream().anyMatch(Expression.Call.class::isInstance)) {
             input.values().forEach(value -> facts.use(Use.Kind.GROUP, value, facts.offset));
         }
@@ -216,7 +224,7 @@ final class Sources {
         if (alias != null
                 && !alias.columns().isEmpty()
                 && !shape.visible().unplaced().isEmpty()) {
-            facts.read(shape, alias.name().offset());
+            facts.read(shape.fields(), alias.name().offset());
         }
         Shape renamed = shape.renamed(alias, lookup, graph);
         scope.add(alias == null ? name : alias.name(), renamed, table);

@@ -47,12 +47,11 @@ final class StoredTables {
     }
 
     private Optional<SchemaObject> first(Name name) {
-        return lookup.candidates(name, Lookup.Space.RELATIONS, searchPath).stream()
-                .findFirst();
+        return lookup.find(name, Lookup.Space.RELATIONS, searchPath);
     }
 
     private Tables.Resolved follow(Name name, SchemaObject object, boolean withChildren) {
-        facts.reached.add(new Facts.Reached(object, withChildren, name.offset()));
+        facts.reached.add(new Reach.Found(object, withChildren, name.offset()));
         SchemaObject base = object;
         if (object.kind() == ObjectKind.SYNONYM) {
             // SQL Server lets no synonym stand for another. One whose target is hidden could lead anywhere.
@@ -67,7 +66,7 @@ final class StoredTables {
                 return unknown(name, Target.Kind.STORED);
             }
             base = target.get();
-            facts.reached.add(new Facts.Reached(base, withChildren, name.offset()));
+            facts.reached.add(new Reach.Found(base, withChildren, name.offset()));
         }
         boolean system = base.origin() == SchemaObject.Origin.SYSTEM;
         SchemaObject table = base;
@@ -92,36 +91,39 @@ final class StoredTables {
 
     private Shape shape(SchemaObject table) {
         Graph graph = facts.graph;
-        List<Field> fields = new ArrayList<>();
+        List<Field> fields = new ArrayList<>(table.columns().size());
+        boolean visible = false;
         for (SchemaObject.Column column : table.columns()) {
-            ColumnName name = new ColumnName(table.name(), column.name());
-            Value value = graph.stored(name);
-            table.ancestors().forEach(ancestor -> value.alsoKnownAs(new ColumnName(ancestor, column.name())));
-            value.holds(
-                    column.parts(),
-                    table.kind() == ObjectKind.TABLE && column.computedFrom().isEmpty());
-            if (!column.computedFrom().isEmpty()) {
-                List<Value> inputs = column.computedFrom().stream()
-                        .map(input -> graph.stored(new ColumnName(table.name(), input)))
-                        .toList();
-                value.add(graph.of(Value.Kind.DERIVED, 0, inputs));
-            }
-            if (table.origin() != SchemaObject.Origin.USER && SystemColumns.echoesData(table.name(), column.name())) {
-                value.add(graph.unknown(name + ", which repeats stored values or other sessions' SQL,"));
-            }
+            visible |= !column.hidden();
             fields.add(new Field(
                     column.name(),
-                    value,
+                    value(table, column, graph),
                     column.hidden() ? Field.Kind.HIDDEN : Field.Kind.PLAIN,
-                    name,
+                    new ColumnName(table.name(), column.name()),
                     table.usable() && column.usable()));
         }
-        if (fields.stream().allMatch(Field::hidden)) {
+        if (!visible) {
             fields.add(Field.gap(
                     table.origin() == SchemaObject.Origin.SYSTEM
                             ? graph.plain()
                             : graph.unknown(table.name().toString())));
         }
         return new Shape(fields);
+    }
+
+    /** A stored column, tied to what it is generated from or may repeat. */
+    static Value value(SchemaObject table, SchemaObject.Column column, Graph graph) {
+        Value value = graph.stored(table, column);
+        if (!column.computedFrom().isEmpty()) {
+            List<Value> inputs = column.computedFrom().stream()
+                    .map(input -> graph.stored(new ColumnName(table.name(), input)))
+                    .toList();
+            value.add(graph.of(Value.Kind.DERIVED, 0, inputs));
+        }
+        if (table.origin() != SchemaObject.Origin.USER && SystemColumns.echoesData(table.name(), column.name())) {
+            value.add(graph.echo(
+                    table.name() + "." + column.name() + ", which repeats stored values or other sessions' SQL,"));
+        }
+        return value;
     }
 }

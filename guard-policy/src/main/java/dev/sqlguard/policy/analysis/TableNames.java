@@ -19,10 +19,14 @@ final class TableNames {
     /** Equal for names that may mean one table, whatever their schemas. */
     String key(Name name) {
         // A stored table can be called [@t] beside the variable @t, and no name holds a NUL.
-        return (isVariable(name) ? "\0" : "") + lookup.key(name.last());
+        return isVariable(name) ? "\0" + lookup.key(name.last()) : lookup.key(name.last());
     }
 
     boolean isVariable(Name name) {
+        return isVariable(name, dialect);
+    }
+
+    static boolean isVariable(Name name, Dialect dialect) {
         return dialect == Dialect.TSQL
                 && !name.last().quoted()
                 && name.last().text().startsWith("@");

@@ -79,9 +79,9 @@ final class Tables {
     Resolved resolve(Name name, boolean withChildren) {
         Resolved resolved = meaning(name, withChildren);
         if (!names.isVariable(name)) {
-            facts.list(resolved.target());
+            facts.tables.add(resolved.target());
         }
-        Statement.Change change = altered.get(names.key(name));
+        Statement.Change change = altered.isEmpty() ? null : altered.get(names.key(name));
         if (change == null || resolved.target().temporary()) {
             return resolved;
         }
@@ -104,7 +104,7 @@ final class Tables {
         if (TableNames.isRemote(name)) {
             return stored.unknown(name, Target.Kind.REMOTE);
         }
-        Made own = made.get(names.key(name));
+        Made own = made.isEmpty() ? null : made.get(names.key(name));
         if (names.isTemporary(name)) {
             // A temporary view can pass a write on to stored tables, so what was made under the name decides.
             return own != null
@@ -143,7 +143,8 @@ final class Tables {
             return new Resolved(
                     new Target(name, system ? Target.Kind.SYSTEM : Target.Kind.STORED), own.shape(), own.table());
         }
-        Value other = graph.of(Value.Kind.PERHAPS, 0, own.shape().values());
+        // What is written under the name may land in the batch's own table, where the stored one's masks do not hold.
+        Value other = graph.of(Value.Kind.DERIVED, 0, own.shape().values());
         List<Field> fields = before.shape().fields().stream()
                 .map(field -> new Field(
                         field.name(),
@@ -159,13 +160,20 @@ final class Tables {
                 .equals(before.shape().visible().fields().stream()
                         .map(field -> lookup.key(field.name()))
                         .toList());
-        boolean same = alike && own.table() != null && before.table() != null;
+        boolean same = alike
+                && own.table() != null
+                && own.table().kind() == ObjectKind.TABLE
+                && before.table() != null
+                && isOneName(own.table().name(), before.table().name());
         return new Resolved(
                 system ? new Target(name, Target.Kind.SYSTEM) : before.target(),
-                same && own.table() != null && own.table().kind() == ObjectKind.TABLE
-                        ? before.shape()
-                        : new Shape(fields).behind(graph.of(Value.Kind.DERIVED, 0, other)),
+                same ? before.shape() : new Shape(fields).behind(other),
                 before.table());
+    }
+
+    private boolean isOneName(ObjectName one, ObjectName other) {
+        return lookup.key(one.schema()).equals(lookup.key(other.schema()))
+                && lookup.key(one.name()).equals(lookup.key(other.name()));
     }
 
     /** Notes a table that is created and filled from a query. */
@@ -197,21 +205,20 @@ final class Tables {
                         true,
                         List.of(),
                         null,
+                        List.of(),
                         List.of());
         // Other sessions can read a ## table while it lasts, so it takes masked data no more than a stored one does.
         Shape shape = temporary && !names.isGlobalTemporary(name)
                 ? withRowId(followed(columns, filled), beneath == null)
                 : kept(name, table, columns, filled);
-        if (table != null && hidesDefault(name, table.name())) {
-            facts.use(Use.Kind.NEW_COLUMN, graph.any(shape.values()), name.offset());
-        }
+        noteHiding(name, table, shape, temporary);
         boolean overSystem = beneath != null && beneath.stream().anyMatch(under -> under.kind() == Target.Kind.SYSTEM);
         Made thing = new Made(
                 overSystem ? Target.Kind.SYSTEM : own ? Target.Kind.TEMPORARY : Target.Kind.STORED, shape, table);
         made.merge(names.key(name), thing, this::both);
         Target target = new Target(name, kindOfNew(name, temporary));
         if (!names.isVariable(name)) {
-            facts.list(target);
+            facts.tables.add(target);
         }
         Resolved resolved = new Resolved(target, thing.shape(), table);
         touch(resolved, Reach.Need.WRITE_ALL);
@@ -228,6 +235,16 @@ final class Tables {
         return names.isInSystemSchema(name) ? Target.Kind.SYSTEM : Target.Kind.STORED;
     }
 
+    /** A new table can take the place of a stored one in SQL that is already in the database. */
+    private void noteHiding(Name name, @Nullable SchemaObject table, Shape shape, boolean temporary) {
+        if (table != null && hidesDefault(name, table.name())) {
+            facts.use(Use.Kind.NEW_COLUMN, graph.any(shape.values()), name.offset());
+        }
+        if (hidesStored(name, temporary)) {
+            facts.use(Use.Kind.HIDING, graph.echo(Objection.shown(name)), name.offset());
+        }
+    }
+
     /** SQL Server seeks a view's tables in the view's own schema before dbo, each time that it compiles the view. */
     private boolean hidesDefault(Name name, ObjectName created) {
         if (lookup.dialect() != Dialect.TSQL || lookup.key(created.schema()).equals("dbo")) {
@@ -238,6 +255,22 @@ final class Tables {
                         && (earlier.table() == null || !earlier.table().name().equals(created)))
                 || !lookup.candidates(Name.of(name.last()), Lookup.Space.RELATIONS, List.of("dbo"))
                         .isEmpty();
+    }
+
+    /**
+     * PostgreSQL seeks the tables in a function's body when it runs, on the caller's search path. A trigger would hand a
+     * table that stands earlier there what it meant for a protected one, and a view's function would read from it.
+     */
+    private boolean hidesStored(Name name, boolean temporary) {
+        if (lookup.dialect() != Dialect.POSTGRES) {
+            return false;
+        }
+        List<String> path = lookup.searchPath();
+        int place = temporary ? -1 : path.indexOf(names.created(name).schema());
+        return (temporary || place >= 0)
+                && lookup.find(Name.of(name.last()), Lookup.Space.RELATIONS)
+                        .filter(found -> path.indexOf(found.name().schema()) > place)
+                        .isPresent();
     }
 
     private Shape followed(Shape columns, boolean filled) {

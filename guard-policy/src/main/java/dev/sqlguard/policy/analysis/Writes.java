@@ -14,18 +14,22 @@ import dev.sqlguard.policy.syntax.Source;
 import dev.sqlguard.policy.syntax.Statement;
 import dev.sqlguard.policy.syntax.Write;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Resolves INSERT, UPDATE, DELETE and MERGE, and notes the rows that they change and the values that they store. */
 final class Writes {
+    private static final List<String> PSEUDO_TABLES = List.of("excluded", "old", "new");
+
+    /** The capitals count where the collation tells them apart. */
+    private static final List<String> TSQL_PSEUDO_TABLES = List.of("inserted", "deleted", "INSERTED", "DELETED");
+
     private final Lookup lookup;
     private final Facts facts;
     private final Tables tables;
@@ -33,6 +37,9 @@ final class Writes {
     private final Expressions expressions;
     private final Sources sources;
     private final Selects selects;
+
+    /** T-SQL's targets that are a common table expression or a subquery, and so no table of their name. */
+    private final Set<Name> queryTargets = new HashSet<>();
 
     Writes(
             Lookup lookup,
@@ -59,11 +66,11 @@ final class Writes {
         List<Runnable> conditions = new ArrayList<>();
         // T-SQL's UPDATE and DELETE name their target by its alias when it stands in the FROM clause.
         boolean fromFirst = lookup.dialect() == Dialect.TSQL && write.verb() != Write.Verb.MERGE;
-        Shape others = fromFirst ? sources.addAll(write.sources(), scope, conditions::add) : Shape.EMPTY;
+        Shape others = fromFirst ? sources.addAll(write.sources(), scope, conditions) : Shape.EMPTY;
         Optional<Tables.Resolved> inFrom = fromFirst ? amongSources(write, scope) : Optional.empty();
         Tables.Resolved target = inFrom.orElseGet(() -> named(write.target(), scope));
         Shape own = inFrom.isPresent() ? target.shape().visible() : expose(write.target(), target, scope);
-        others = fromFirst ? others : sources.addAll(write.sources(), scope, conditions::add);
+        others = fromFirst ? others : sources.addAll(write.sources(), scope, conditions);
         conditions.forEach(Runnable::run);
         addPseudoTables(target, scope);
         if (isExpression(target, scope)) {
@@ -78,13 +85,12 @@ final class Writes {
     }
 
     private void addPseudoTables(Tables.Resolved target, Scope scope) {
-        for (String row :
-                lookup.dialect() == Dialect.TSQL ? List.of("inserted", "deleted") : List.of("excluded", "old", "new")) {
-            for (String key : new TreeSet<>(List.of(lookup.key(row), lookup.key(row.toUpperCase(Locale.ROOT))))) {
-                if (lookup.dialect() == Dialect.TSQL
-                        || scope.ranges(new Identifier(key, true, 0)).isEmpty()) {
-                    scope.addQualified(key, target.shape(), null);
-                }
+        for (String row : lookup.dialect() == Dialect.TSQL ? TSQL_PSEUDO_TABLES : PSEUDO_TABLES) {
+            boolean spelt = lookup.key(row).equals(row);
+            if (spelt
+                    && (lookup.dialect() == Dialect.TSQL
+                            || scope.ranges(new Identifier(row, true, 0)).isEmpty())) {
+                scope.addQualified(row, target.shape(), null);
             }
         }
     }
@@ -134,7 +140,7 @@ final class Writes {
 
     private void change(Write write, Analysis.Verb verb, Tables.Resolved target, boolean unbounded) {
         facts.rowChanges.add(new Analysis.RowChange(write.offset(), verb, target.target(), unbounded, facts.runs));
-        if (target.table() != null || facts.isListed(target.target())) {
+        if (queryTargets.isEmpty() || !queryTargets.contains(target.target().name())) {
             tables.touch(target, verb == Analysis.Verb.DELETE ? Reach.Need.WRITE_ALL : Reach.Need.WRITE_COLUMNS);
         }
     }
@@ -161,9 +167,7 @@ final class Writes {
             return Optional.empty();
         }
         Scope.Range range = scope.ranges(table.name().last()).get(0);
-        Tables.Resolved target = range.table() != null
-                ? range.table()
-                : new Tables.Resolved(new Target(table.name(), Target.Kind.STORED), range.shape(), null);
+        Tables.Resolved target = range.table() != null ? range.table() : queryTarget(table.name(), range.shape());
         sources.locks(table, true, target.target().temporary());
         write.sources().stream()
                 .flatMap(source -> source instanceof Source.Join join
@@ -177,6 +181,11 @@ final class Writes {
                     }
                 });
         return Optional.of(target);
+    }
+
+    private Tables.Resolved queryTarget(Name name, Shape shape) {
+        queryTargets.add(name);
+        return new Tables.Resolved(new Target(name, Target.Kind.STORED), shape, null);
     }
 
     private boolean joinRestricts(Write write, Scope scope) {
@@ -212,10 +221,7 @@ final class Writes {
                 lookup.dialect() == Dialect.TSQL ? scope.expression(table.name()) : Optional.empty();
         if (expression.isPresent()) {
             sources.locks(table, true, false);
-            return new Tables.Resolved(
-                    new Target(table.name(), Target.Kind.STORED),
-                    expression.get().get(),
-                    null);
+            return queryTarget(table.name(), expression.get().get());
         }
         return sources.stored(table, true);
     }
@@ -242,7 +248,7 @@ final class Writes {
     private void store(Shape rows, List<Identifier> listed, Tables.Resolved target) {
         facts.spend(target.shape().fields().size() + rows.fields().size());
         if (!listed.isEmpty()) {
-            Columns columns = columnsOf(target);
+            Columns columns = Columns.of(target.shape(), lookup, facts.graph);
             List<Value> values = rows.positions(listed.size(), facts.graph);
             for (int i = 0; i < listed.size(); i++) {
                 assign(values.get(i), listed.get(i), columns, target);
@@ -251,7 +257,7 @@ final class Writes {
             return;
         }
         Shape all = target.shape().visible();
-        facts.written(all, facts.offset);
+        facts.written(all.fields(), facts.offset);
         // With fewer values than columns, the engine skips identity and generated ones, which we cannot point out.
         boolean aligned = all.unplaced().isEmpty()
                 && rows.unplaced().isEmpty()
@@ -281,7 +287,7 @@ final class Writes {
 
     private void update(Write.Update update, Tables.Resolved target, Scope scope) {
         facts.spend(target.shape().fields().size());
-        Columns columns = columnsOf(target);
+        Columns columns = Columns.of(target.shape(), lookup, facts.graph);
         for (Write.Assignment assignment : update.assignments()) {
             Value value = expressions.value(assignment.value(), scope);
             for (Expression receiver : assignment.targets()) {
@@ -302,15 +308,9 @@ final class Writes {
         }
     }
 
-    private Columns columnsOf(Tables.Resolved target) {
-        Columns columns = new Columns(lookup, facts.graph);
-        columns.add(target.shape());
-        return columns;
-    }
-
     private void assign(Value value, Identifier name, Columns columns, Tables.Resolved target) {
         Shape receivers = new Shape(columns.named(name));
-        facts.written(receivers, name.offset());
+        facts.written(receivers.fields(), name.offset());
         if (receivers.fields().isEmpty()) {
             if (!columns.isOpen() && lookup.hasCatalog()) {
                 facts.unknown(

@@ -10,8 +10,10 @@ public final class BroadName {
 
     /** Drops case, width, accents, trailing spaces and the characters that collations give no weight. */
     public static String of(Identifier name) {
-        String folded = Normalizer.normalize(name.text(), Normalizer.Form.NFKD)
-                .toUpperCase(Locale.ROOT)
+        String text = name.text();
+        String folded = (isAscii(text)
+                        ? text
+                        : Normalizer.normalize(text, Normalizer.Form.NFKD).toUpperCase(Locale.ROOT))
                 .toLowerCase(Locale.ROOT);
         StringBuilder kept = new StringBuilder(folded.length());
         for (int at = 0; at < folded.length(); at++) {
@@ -21,5 +23,20 @@ public final class BroadName {
             }
         }
         return kept.toString();
+    }
+
+    /** Whether normalising would leave it as it is. */
+    public static boolean isAscii(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (text.charAt(at) > 127) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** False only if its broad form surely lacks this sign, which is quicker to tell than that form. */
+    public static boolean mayHold(Identifier name, char sign) {
+        return name.text().indexOf(sign) >= 0 || !isAscii(name.text());
     }
 }

@@ -6,11 +6,11 @@ import dev.sqlguard.policy.syntax.Name;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the stored object that a name means, by the engine's rules. With no catalog it finds none. Not thread-safe. */
@@ -70,11 +70,20 @@ public final class Lookup {
 
     /** Asks for many names in one round trip, ahead of their lookups. */
     public void fetch(Collection<String> spellings) {
-        Set<String> missing =
-                spellings.stream().filter(name -> !found.containsKey(name)).collect(Collectors.toSet());
-        if (catalog != null && !missing.isEmpty()) {
+        if (catalog == null) {
+            return;
+        }
+        Set<String> missing = new HashSet<>();
+        for (String name : spellings) {
+            if (!found.containsKey(name)) {
+                missing.add(name);
+            }
+        }
+        if (!missing.isEmpty()) {
             Map<String, List<SchemaObject>> answer = catalog.find(missing);
-            missing.forEach(name -> found.put(name, answer.getOrDefault(name, List.of())));
+            for (String name : missing) {
+                found.put(name, answer.getOrDefault(name, List.of()));
+            }
         }
     }
 
@@ -97,8 +106,9 @@ public final class Lookup {
         List<Identifier> parts = name.parts();
         String schema = parts.size() > 1 ? spelling(parts.get(parts.size() - 2)) : "";
         List<SchemaObject> matches = new ArrayList<>();
+        List<SchemaObject> named = named(spelling(name.last()));
         for (String sought : schema.isEmpty() ? searchPath : List.of(schema)) {
-            for (SchemaObject object : named(spelling(name.last()))) {
+            for (SchemaObject object : named) {
                 if (isIn(object, space) && key(object.name().schema()).equals(key(sought))) {
                     matches.add(object);
                 }
@@ -107,15 +117,28 @@ public final class Lookup {
         return matches;
     }
 
+    /** The same on the caller's own search path. */
+    public List<SchemaObject> candidates(Name name, Space space) {
+        return candidates(name, space, searchPath());
+    }
+
     public Optional<SchemaObject> find(Name name, Space space) {
-        return candidates(name, space, searchPath()).stream().findFirst();
+        return find(name, space, searchPath());
+    }
+
+    public Optional<SchemaObject> find(Name name, Space space, List<String> searchPath) {
+        List<SchemaObject> candidates = candidates(name, space, searchPath);
+        return candidates.isEmpty() ? Optional.empty() : Optional.of(candidates.get(0));
     }
 
     /** The table or view with this stored name. */
     public Optional<SchemaObject> stored(ObjectName name) {
-        return named(name.name()).stream()
-                .filter(object -> isIn(object, Space.RELATIONS) && object.name().equals(name))
-                .findFirst();
+        for (SchemaObject object : named(name.name())) {
+            if (isIn(object, Space.RELATIONS) && object.name().equals(name)) {
+                return Optional.of(object);
+            }
+        }
+        return Optional.empty();
     }
 
     /** What a name typed outside SQL means: the object spelt exactly so, or else the one it would mean in SQL. */

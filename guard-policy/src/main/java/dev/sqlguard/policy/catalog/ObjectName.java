@@ -1,15 +1,24 @@
 package dev.sqlguard.policy.catalog;
 
-import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
 /** A schema object, spelt as the database stores it. SQLite's schema is {@code main}. */
 public record ObjectName(String schema, String name) implements Comparable<ObjectName> {
-    private static final Comparator<ObjectName> ORDER =
-            Comparator.comparing(ObjectName::schema).thenComparing(ObjectName::name);
-
     @Override
     public int compareTo(ObjectName other) {
-        return ORDER.compare(this, other);
+        int order = schema.compareTo(other.schema);
+        return order != 0 ? order : name.compareTo(other.name);
+    }
+
+    // Names are keys throughout, and a record's own equals and hashCode are slow under the quick compiler.
+    @Override
+    public boolean equals(@Nullable Object object) {
+        return object instanceof ObjectName other && name.equals(other.name) && schema.equals(other.schema);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * schema.hashCode() + name.hashCode();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.catalog;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,14 @@ public record SchemaObject(
             @Nullable String definition,
             List<ObjectName> children) {
         this(name, kind, origin, usable, columns, definition, children, List.of());
+    }
+
+    /** A column's name here, and then in each ancestor. */
+    public List<ColumnName> namesOf(String column) {
+        List<ColumnName> names = new ArrayList<>();
+        names.add(new ColumnName(name, column));
+        ancestors.forEach(ancestor -> names.add(new ColumnName(ancestor, column)));
+        return names;
     }
 
     /** Who made the object. */

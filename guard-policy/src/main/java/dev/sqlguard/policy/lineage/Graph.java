@@ -1,36 +1,73 @@
 package dev.sqlguard.policy.lineage;
 
 import dev.sqlguard.policy.catalog.ColumnName;
+import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.syntax.Expression;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the values of one batch and of the views under it. Not thread-safe. */
 public final class Graph {
-    final List<Value> values = new ArrayList<>();
+    private static final Value[] NO_INPUTS = {};
+
+    private static final Set<Value.Kind> MAY_FAIL = EnumSet.of(
+            Value.Kind.FALLIBLE,
+            Value.Kind.GUARDED,
+            Value.Kind.SUM,
+            Value.Kind.EXTREME,
+            Value.Kind.TEST,
+            Value.Kind.EQUALITY,
+            Value.Kind.CHOICE,
+            Value.Kind.FALLBACK);
+
+    final List<Value> values = new ArrayList<>(32);
     private final Map<ColumnName, Value> stored = new HashMap<>();
+    private final List<Expression.Literal> literals = new ArrayList<>();
     private boolean inView;
     private @Nullable Value lastKey;
+    private @Nullable Value errorText;
 
     /** From now on, values belong to view definitions: the database owner's SQL, which is followed but not judged. */
     public void enterViews() {
         inView = true;
     }
 
+    /** Makes the ties that need every value to be there. */
+    public void finish() {
+        if (errorText != null) {
+            for (Value value : values) {
+                if (value.isSource()) {
+                    errorText.add(value);
+                }
+            }
+        }
+    }
+
+    public Value of(Value.Kind kind, int offset) {
+        return of(kind, offset, NO_INPUTS);
+    }
+
     public Value of(Value.Kind kind, int offset, List<Value> inputs) {
-        Value value = new Value(values.size(), kind, offset, inView, inputs);
-        values.add(value);
-        return value;
+        Value[] copy = new Value[inputs.size()];
+        for (int i = 0; i < copy.length; i++) {
+            copy[i] = inputs.get(i);
+        }
+        return of(kind, offset, copy);
     }
 
     public Value of(Value.Kind kind, int offset, Value... inputs) {
-        return of(kind, offset, List.of(inputs));
+        Value value = new Value(values.size(), kind, offset, inView, inputs);
+        values.add(value);
+        return value;
     }
 
     public int size() {
@@ -52,12 +89,27 @@ public final class Graph {
     }
 
     public Value stored(ColumnName column) {
-        return stored.computeIfAbsent(column, unused -> {
-            Value value = of(Value.Kind.STORED, 0);
-            value.columns.add(column);
+        Value value = stored.get(column);
+        if (value == null) {
+            value = of(Value.Kind.STORED, 0);
+            value.columns = List.of(column);
             value.found = true;
-            return value;
-        });
+            stored.put(column, value);
+        }
+        return value;
+    }
+
+    /** A stored column with what the catalog says of it: its names in the table's ancestors, and its parts. */
+    public Value stored(SchemaObject table, SchemaObject.Column column) {
+        Value value = stored(new ColumnName(table.name(), column.name()));
+        if (!table.ancestors().isEmpty()) {
+            value.columns = table.namesOf(column.name());
+        }
+        value.parts = column.parts();
+        value.separable = table.kind() == ObjectKind.TABLE
+                && column.computedFrom().isEmpty()
+                && table.children().isEmpty();
+        return value;
     }
 
     /** What selecting a field reads: that much of a stored composite column, and all of anything else. */
@@ -68,7 +120,6 @@ public final class Graph {
             return whole;
         }
         Value value = of(Value.Kind.STORED, 0);
-        // The list is shared, because a partition can still add its name.
         value.columns = whole.columns;
         value.parts = within.stream().filter(part -> !part.name().equals(name)).toList();
         value.found = true;
@@ -83,19 +134,12 @@ public final class Graph {
         return lastKey;
     }
 
-    /** Those of these rows on which one of the uses depends, or a computation that may fail, from that id on. */
-    public List<Value> steering(List<Value> rows, List<Use> uses, int firstId) {
-        List<Value> roots = new ArrayList<>(uses.stream().map(Use::value).toList());
-        values.subList(firstId, values.size()).stream()
-                .filter(value -> value.kind == Value.Kind.FALLIBLE
-                        || value.kind == Value.Kind.GUARDED
-                        || value.kind == Value.Kind.CHOICE)
-                .forEach(roots::add);
-        Set<Value> all = Set.copyOf(rows);
-        Set<Value> reached = Value.behind(
-                roots,
-                value -> value.id >= firstId && !(value.kind == Value.Kind.NULLNESS && all.containsAll(value.inputs)));
-        return rows.stream().filter(reached::contains).toList();
+    /** The text of an engine's error, which can quote any column of any table that the batch touches. */
+    public Value errorText() {
+        if (errorText == null) {
+            errorText = of(Value.Kind.DERIVED, 0);
+        }
+        return errorText;
     }
 
     public Value named(String name, int offset, Value input) {
@@ -107,9 +151,10 @@ public final class Graph {
 
     /** Notes that a value is its first input, converted, or the part of it that the other inputs name. */
     public Value partOfFirst(Value value) {
-        value.found = !value.inputs.isEmpty()
-                && value.inputs.get(0).found
-                && value.inputs.stream().skip(1).allMatch(key -> key.kind == Value.Kind.LITERAL);
+        value.found = value.inputCount > 0 && value.inputs[0].found;
+        for (int i = 1; i < value.inputCount; i++) {
+            value.found &= value.inputs[i].kind == Value.Kind.LITERAL;
+        }
         return value;
     }
 
@@ -120,28 +165,69 @@ public final class Graph {
         return value;
     }
 
+    /** A value that may repeat any stored one. {@code what} names it in messages. */
+    public Value echo(String what) {
+        Value value = of(Value.Kind.ECHO, 0);
+        value.name = what;
+        return value;
+    }
+
     public Value literal(Expression.Literal literal) {
         Value value = of(
                 literal.kind() == Expression.Literal.Kind.NULL ? Value.Kind.SAME : Value.Kind.LITERAL,
                 literal.offset());
         value.literal = literal;
+        if (!inView) {
+            literals.add(literal);
+        }
         return value;
     }
 
-    /** For each value, by its id, those that are made from it. */
-    List<List<Value>> consumers() {
-        List<List<Value>> consumers = new ArrayList<>();
-        values.forEach(value -> consumers.add(new ArrayList<>(1)));
-        values.forEach(
-                value -> value.inputs.forEach(input -> consumers.get(input.id).add(value)));
-        return consumers;
+    /** Those that the caller typed. */
+    public List<Expression.Literal> literals() {
+        return literals;
     }
 
-    public List<Expression.Literal> literals() {
-        return values.stream()
-                .filter(value -> !value.inView)
-                .map(value -> value.literal)
-                .filter(Objects::nonNull)
-                .toList();
+    /** Those of these rows on which one of the uses depends, or a computation that may fail, from that id on. */
+    public List<Value> steering(List<Value> rows, List<Use> uses, int firstId) {
+        List<Value> roots = new ArrayList<>(uses.stream().map(Use::value).toList());
+        values.subList(firstId, values.size()).stream()
+                .filter(value -> MAY_FAIL.contains(value.kind))
+                .forEach(roots::add);
+        Set<Value> all = Set.copyOf(rows);
+        Set<Value> reached = Set.copyOf(behind(
+                roots,
+                value -> value.id >= firstId
+                        && !(value.kind == Value.Kind.NULLNESS && all.containsAll(value.inputs()))));
+        return rows.stream().filter(reached::contains).toList();
+    }
+
+    /** Every stored column that can influence these values, through views too. */
+    public Set<ColumnName> sources(List<Value> roots) {
+        Set<ColumnName> sources = new HashSet<>();
+        for (Value value : behind(roots, value -> true)) {
+            for (int i = 0; i < value.columns.size(); i++) {
+                sources.add(value.columns.get(i));
+            }
+        }
+        return sources;
+    }
+
+    /** These values and all that they are made from, as far as {@code enter} lets the search go. */
+    static List<Value> behind(List<Value> roots, Predicate<Value> enter) {
+        BitSet seen = new BitSet();
+        List<Value> reached = new ArrayList<>();
+        List<Value> pending = new ArrayList<>(roots);
+        for (int next = 0; next < pending.size(); next++) {
+            Value value = pending.get(next);
+            if (!seen.get(value.id) && enter.test(value)) {
+                seen.set(value.id);
+                reached.add(value);
+                for (int i = 0; i < value.inputCount; i++) {
+                    pending.add(value.inputs[i]);
+                }
+            }
+        }
+        return reached;
     }
 }

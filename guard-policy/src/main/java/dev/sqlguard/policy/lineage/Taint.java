@@ -3,47 +3,44 @@ package dev.sqlguard.policy.lineage;
 import dev.sqlguard.policy.protection.Mask;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What is known of a value with regard to masks. Joining only ever adds, so propagation ends.
- *
- * @param mask set when the value can depend on masked data
- * @param source names that data, for messages
- * @param derived whether it can be something other than a whole masked value
- * @param folded whether it can be a masked value that was case-folded or trimmed
- * @param open whether it can be an unmasked value that is not a literal
- * @param literal whether it can be a literal
- * @param bare whether it can be held in a stored column that has no mask of its own
- * @param fallible whether evaluating it can fail
- * @param stored whether it can be masked data from the database
- * @param invented whether it can be something of the caller's making that passes for masked data: beside the real
- *     thing, any number of guesses
- */
-public record Taint(
-        @Nullable Mask mask,
-        String source,
-        boolean derived,
-        boolean folded,
-        boolean open,
-        boolean literal,
-        boolean bare,
-        boolean fallible,
-        boolean stored,
-        boolean invented) {
-    /** Starts the source of a value of unknown origin. No name holds it. */
-    static final String UNKNOWN = "\0";
+/** What a value can be, with regard to masks. Immutable. Joining only ever adds, so propagation ends. */
+public final class Taint {
+    /** Something other than a whole masked value, made from one. */
+    static final int DERIVED = 1;
 
-    static final Taint NONE = new Taint(null, "", false, false, false, false, false, false);
+    /** A masked value that was case-folded or trimmed. */
+    static final int FOLDED = 1 << 1;
 
-    Taint(
-            @Nullable Mask mask,
-            String source,
-            boolean derived,
-            boolean folded,
-            boolean open,
-            boolean literal,
-            boolean bare,
-            boolean fallible) {
-        this(mask, source, derived, folded, open, literal, bare, fallible, false, false);
+    /** An unmasked value that is not a literal. */
+    static final int OPEN = 1 << 2;
+
+    static final int LITERAL = 1 << 3;
+
+    /** Held in a stored column that is masked less strictly than this, or not at all. */
+    static final int BARE = 1 << 4;
+
+    /** Something whose evaluation fails. */
+    static final int FALLIBLE = 1 << 5;
+
+    /** Masked data from the database. */
+    static final int STORED = 1 << 6;
+
+    /** Something of the caller's making that passes for masked data: beside the real thing, any number of guesses. */
+    static final int INVENTED = 1 << 7;
+
+    /** A row, or made from one. */
+    static final int ROW = 1 << 8;
+
+    static final Taint NONE = new Taint(null, null, 0);
+
+    private final @Nullable Mask mask;
+    private final @Nullable Value source;
+    private final int traits;
+
+    Taint(@Nullable Mask mask, @Nullable Value source, int traits) {
+        this.mask = mask;
+        this.source = source;
+        this.traits = traits;
     }
 
     public boolean masked() {
@@ -52,17 +49,20 @@ public record Taint(
 
     /** Whether it counts as masked only because its origin is not known. */
     public boolean unknown() {
-        return source.startsWith(UNKNOWN);
+        return source != null && (source.kind == Value.Kind.UNKNOWN || source.kind == Value.Kind.ECHO);
     }
 
-    /** The source as a message shows it. */
-    public String shownSource() {
-        return unknown() ? source.substring(UNKNOWN.length()) : source;
+    /** Names the masked data, for messages. */
+    public String source() {
+        if (source == null) {
+            return "";
+        }
+        return source.columns.isEmpty() ? source.name : source.columns.get(0).toString();
     }
 
     /** Whether it is nothing but whole masked values or literals. */
     public boolean whole() {
-        return !derived && !open && !(stored && invented);
+        return !canBe(DERIVED | OPEN) && !(canBe(STORED) && canBe(INVENTED));
     }
 
     /** Whether it may be tested for equality. */
@@ -70,37 +70,63 @@ public record Taint(
         return mask == null || (mask.lookup() && whole());
     }
 
+    /** Whether, as a temporary column, it holds something beside whole masked values. */
+    public boolean mixed() {
+        return canBe(DERIVED | OPEN);
+    }
+
+    /** Whether, as a stored column, it would show no more of that value than is shown already. */
+    public boolean takes(Taint value) {
+        return value.mask == null
+                || (mask != null && mask.covers(value.mask) && !canBe(BARE | DERIVED) && !value.canBe(DERIVED));
+    }
+
     /** How to show it. Anything but a whole, unchanged value is hidden altogether. */
     public @Nullable Mask shown() {
         if (mask == null) {
             return null;
+        } else if (canBe(DERIVED)) {
+            return mask.forDerived();
+        } else if (canBe(FOLDED)) {
+            return mask.plain();
         }
-        Mask whole = open || literal || invented ? mask.forChosen() : mask;
-        return derived ? mask.forDerived() : folded ? mask.plain() : whole;
+        return canBe(OPEN | LITERAL | INVENTED) ? mask.forChosen() : mask;
     }
 
+    /** Whether it has any of these traits. */
+    boolean canBe(int any) {
+        return (traits & any) != 0;
+    }
+
+    Taint with(int more) {
+        return (traits | more) == traits ? this : new Taint(mask, source, traits | more);
+    }
+
+    Taint without(int fewer) {
+        return canBe(fewer) ? new Taint(mask, source, traits & ~fewer) : this;
+    }
+
+    /** This very object when the other adds nothing. */
     Taint join(Taint other) {
-        Mask joined = mask == null ? other.mask : other.mask == null ? mask : mask.stricter(other.mask);
-        return new Taint(
-                joined,
-                mask == null ? other.source : source,
-                derived || other.derived,
-                folded || other.folded,
-                open || other.open,
-                literal || other.literal,
-                bare || other.bare,
-                fallible || other.fallible,
-                stored || other.stored,
-                invented || other.invented);
+        if (other.mask == null || (mask != null && mask.equals(other.mask))) {
+            return with(other.traits);
+        }
+        if (mask == null) {
+            return other.with(traits);
+        }
+        boolean alike = mask.covers(other.mask) && other.mask.covers(mask);
+        int joined = traits | other.traits | (alike ? 0 : BARE);
+        Mask stricter = mask.stricter(other.mask);
+        return stricter.equals(mask) ? with(joined) : new Taint(stricter, source, joined);
     }
 
     /** The result of a computation on this. */
-    Taint computed(boolean canFail) {
-        return new Taint(mask, source, masked(), false, true, false, true, fallible || canFail);
+    Taint computed() {
+        return new Taint(mask, source, (traits & (FALLIBLE | ROW)) | OPEN | BARE | (masked() ? DERIVED : 0));
     }
 
     /** The result of a test on this that is allowed to be seen. */
     Taint disclosed() {
-        return new Taint(null, "", false, false, true, false, true, fallible);
+        return new Taint(null, null, (traits & FALLIBLE) | OPEN | BARE);
     }
 }

@@ -6,76 +6,143 @@ import dev.sqlguard.policy.protection.Masks;
 import dev.sqlguard.policy.syntax.Expression;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spreads masks through a graph, in time linear in its edges. */
 public final class Taints {
+    private static final Taint UNMASKED = Taint.NONE.disclosed();
+
     private final Graph graph;
-    private final Masks masks;
-    private final boolean distrustUnknown;
+    private final Dialect dialect;
+    private final @Nullable Taint[] own;
     private final Taint[] in;
     private final Taint[] out;
-    private final List<@Nullable Taint> own = new ArrayList<>();
+    private boolean any;
+    private boolean guesses;
 
-    /** With {@code distrustUnknown}, a value of unknown origin counts as masked. */
-    public Taints(Graph graph, Masks masks, boolean distrustUnknown) {
+    /** Which values of unknown origin count as masked. */
+    public enum Distrust {
+        NONE,
+        /** Those that may repeat any stored value. */
+        ECHOES,
+        ALL
+    }
+
+    /** A place in the caller's SQL, and the masked data there. */
+    public record Site(int offset, Taint taint) {}
+
+    public Taints(Graph graph, Dialect dialect, Masks masks, Distrust distrust) {
         this.graph = graph;
-        this.masks = masks;
-        this.distrustUnknown = distrustUnknown;
-        this.in = new Taint[graph.values.size()];
-        this.out = new Taint[graph.values.size()];
-        Arrays.fill(in, Taint.NONE);
-        Arrays.fill(out, Taint.NONE);
-        graph.values.forEach(value -> own.add(ownMask(value)));
-        if (any()) {
+        this.dialect = dialect;
+        this.own = new Taint[graph.size()];
+        this.in = new Taint[graph.size()];
+        this.out = new Taint[graph.size()];
+        for (int id = 0; id < own.length; id++) {
+            Value value = graph.values.get(id);
+            in[id] = Taint.NONE;
+            out[id] = Taint.NONE;
+            if (value.isSource()) {
+                own[id] = ownMask(value, masks, distrust);
+                any |= own[id] != null;
+            }
+        }
+        if (any) {
             spread();
         }
     }
 
     /** Whether anything in the graph is masked, used or not. */
     public boolean any() {
-        return own.stream().anyMatch(Objects::nonNull);
+        return any;
+    }
+
+    /** Whether anything counts as masked only because its origin is not known. */
+    public boolean guesses() {
+        return guesses;
     }
 
     public Taint of(Value value) {
         return out[value.id];
     }
 
-    /** A place in the caller's SQL, and the masked data there. */
-    public record Site(int offset, Taint taint) {}
-
     /** The computations whose success or failure can depend on masked data. */
-    public List<Site> hazards(Dialect dialect) {
-        return graph.values.stream()
-                .filter(value -> !value.inView && in[value.id].masked() && isHazard(value.kind, in[value.id], dialect))
-                .map(value -> new Site(value.offset, in[value.id]))
-                .toList();
+    public List<Site> hazards() {
+        List<Site> sites = new ArrayList<>();
+        for (int id = 0; id < in.length; id++) {
+            Value value = graph.values.get(id);
+            if (in[id].masked() && !value.inView && isHazard(value, in[id])) {
+                sites.add(new Site(value.offset, in[id]));
+            }
+        }
+        return sites;
     }
 
-    private static boolean isHazard(Value.Kind kind, Taint input, Dialect dialect) {
+    private boolean isHazard(Value value, Taint input) {
+        boolean derived = input.canBe(Taint.DERIVED);
         // T-SQL converts between types as it runs, so wherever two values meet, a computed one can be made to fail.
-        boolean converts = dialect == Dialect.TSQL && input.derived();
-        return switch (kind) {
+        boolean converts = dialect == Dialect.TSQL && derived;
+        return switch (value.kind) {
             case FALLIBLE -> true;
-            case GUARDED -> input.derived();
-            case CHOICE -> converts || input.fallible();
-            case UNION, VARIABLE, EQUALITY -> converts;
-            case STORED, NAMED, LITERAL, UNKNOWN, SAME, FOLDED, DERIVED, NULLNESS, PERHAPS, INVENTED, HAZARD -> false;
+            case GUARDED -> derived;
+            case SUM -> !input.whole();
+            case EXTREME -> input.canBe(Taint.ROW);
+            case TEST -> testMayFail(input);
+            case EQUALITY -> !input.allowsLookup() && testMayFail(input);
+            case CHOICE, FALLBACK -> converts || choosesWhatMayFail(value);
+            case UNION, VARIABLE -> converts;
+            case STORED,
+                    NAMED,
+                    LITERAL,
+                    UNKNOWN,
+                    ECHO,
+                    SAME,
+                    FOLDED,
+                    DERIVED,
+                    ROW,
+                    NULLNESS,
+                    PERHAPS,
+                    INVENTED,
+                    HAZARD -> false;
         };
+    }
+
+    /** An engine with types converts one side to the other's, which fails for some values. */
+    private boolean testMayFail(Taint input) {
+        return input.canBe(Taint.FALLIBLE) || (dialect != Dialect.SQLITE && !input.whole());
+    }
+
+    private boolean choosesWhatMayFail(Value choice) {
+        boolean steered = false;
+        for (int i = 0; i < choice.inputCount; i++) {
+            Taint input = of(choice.inputs[i]);
+            // Whether a whole value is NULL is no secret.
+            boolean secret = choice.kind == Value.Kind.CHOICE ? input.masked() : input.canBe(Taint.DERIVED);
+            steered |= secret && i < choice.inputCount - 1;
+            if (steered && input.canBe(Taint.FALLIBLE)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The literals that masked values are tested against, once for each value that they hold. */
     public List<Expression.Literal> lookups() {
-        return compared().stream()
-                .flatMap(literal -> Collections.nCopies(elements(literal.text()), literal).stream())
-                .toList();
+        List<Value> tests = new ArrayList<>();
+        for (int id = 0; id < in.length; id++) {
+            Value value = graph.values.get(id);
+            if (in[id].masked() && !value.inView && value.kind == Value.Kind.EQUALITY) {
+                tests.add(value);
+            }
+        }
+        List<Expression.Literal> lookups = new ArrayList<>();
+        for (Expression.Literal literal : literalsBehind(tests, false)) {
+            lookups.addAll(Collections.nCopies(elements(literal.text()), literal));
+        }
+        return lookups;
     }
 
     /** PostgreSQL can read one string as a whole array. */
@@ -85,119 +152,110 @@ public final class Taints {
                 : 1 + (int) text.chars().filter(c -> c == ',').count();
     }
 
-    private List<Expression.Literal> compared() {
-        return literalsBehind(
-                graph.values.stream()
-                        .filter(value -> !value.inView && value.kind == Value.Kind.EQUALITY && in[value.id].masked())
-                        .toList(),
-                false);
-    }
-
     /** The literals that are compared or combined with masked data, or written to a masked column. */
     public List<Expression.Literal> meetings(List<Flow> flows) {
         List<Value> met = new ArrayList<>();
-        flows.stream().filter(flow -> of(flow.target()).masked()).forEach(flow -> met.add(flow.value()));
-        // What a JSON operator is given beside the document is a key, and no data.
-        graph.values.stream()
-                .filter(value -> !value.inView && value.kind != Value.Kind.NAMED && in[value.id].masked())
-                .forEach(value -> met.addAll(value.inputs));
+        for (Flow flow : flows) {
+            if (of(flow.target()).masked()) {
+                met.add(flow.value());
+            }
+        }
+        for (int id = 0; id < in.length; id++) {
+            Value value = graph.values.get(id);
+            // What a JSON operator is given beside the document is a key, and no data.
+            if (in[id].masked() && !value.inView && value.kind != Value.Kind.NAMED) {
+                met.addAll(value.inputs());
+            }
+        }
         return literalsBehind(met, true);
     }
 
-    private List<Expression.Literal> literalsBehind(List<Value> values, boolean skipNamed) {
-        return Value.behind(values, value -> !value.inView && !(skipNamed && value.kind == Value.Kind.NAMED)).stream()
+    private static List<Expression.Literal> literalsBehind(List<Value> roots, boolean skipNamed) {
+        if (roots.isEmpty()) {
+            return List.of();
+        }
+        return Graph.behind(roots, value -> !value.inView && !(skipNamed && value.kind == Value.Kind.NAMED)).stream()
                 .filter(value -> value.kind == Value.Kind.LITERAL)
-                .map(value -> value.literal)
-                .filter(Objects::nonNull)
+                .map(value -> Objects.requireNonNull(value.literal))
                 .toList();
     }
 
     private void spread() {
-        List<List<Value>> consumers = graph.consumers();
-        Deque<Value> pending = new ArrayDeque<>(graph.values);
-        while (!pending.isEmpty()) {
-            Value value = pending.removeFirst();
-            Taint next = out[value.id].join(transfer(value, in[value.id]));
-            if (next.equals(out[value.id])) {
-                continue;
-            }
-            out[value.id] = next;
-            for (Value consumer : consumers.get(value.id)) {
-                Taint joined = in[consumer.id].join(next);
-                if (!joined.equals(in[consumer.id])) {
-                    in[consumer.id] = joined;
-                    pending.add(consumer);
+        Consumers consumers = new Consumers(graph);
+        // Most values come after their inputs, so one sweep settles them. Those that it has passed wait their turn.
+        Deque<Integer> again = new ArrayDeque<>();
+        for (int swept = 0; swept < in.length || !again.isEmpty(); ) {
+            int id = swept < in.length ? swept++ : again.removeFirst();
+            if (grow(out, id, transfer(graph.values.get(id), in[id]))) {
+                for (int i = 0; i < consumers.count(id); i++) {
+                    int consumer = consumers.get(id, i);
+                    if (grow(in, consumer, out[id]) && consumer < swept) {
+                        again.add(consumer);
+                    }
                 }
             }
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // A join that adds nothing gives the same object.
+    private static boolean grow(Taint[] taints, int id, Taint more) {
+        Taint before = taints[id];
+        taints[id] = before.join(more);
+        return taints[id] != before;
+    }
+
     private Taint transfer(Value value, Taint input) {
         return switch (value.kind) {
-            case STORED, NAMED, UNKNOWN -> source(value, input);
-            case LITERAL -> new Taint(null, "", false, false, false, true, false, false);
-            case HAZARD -> new Taint(null, "", false, false, false, false, false, true);
-            case INVENTED -> new Taint(null, "", false, false, false, false, false, false, false, true);
+            case STORED, NAMED, UNKNOWN, ECHO -> source(value, input);
+            case LITERAL -> input.with(Taint.LITERAL);
+            case HAZARD -> input.with(Taint.FALLIBLE);
+            case INVENTED -> input.with(Taint.INVENTED);
             case SAME -> input;
             // Rows of literals could be any number of guesses.
-            case UNION -> input.join(new Taint(null, "", false, false, input.literal(), false, false, false));
-            case VARIABLE -> input.masked() ? input.computed(false) : input;
-            case FOLDED -> input.join(new Taint(null, "", false, input.masked(), false, false, false, false));
-            case DERIVED, CHOICE -> input.computed(false);
-            case GUARDED, FALLIBLE -> input.computed(true);
-            case NULLNESS -> input.derived() ? input.computed(false) : input.disclosed();
-            case EQUALITY -> input.allowsLookup() ? input.disclosed() : input.computed(false);
-            case PERHAPS -> input.masked() ? input.computed(false) : Taint.NONE;
+            case UNION -> input.with(input.canBe(Taint.LITERAL) ? Taint.OPEN : 0);
+            case VARIABLE -> input.masked() ? input.computed() : input;
+            case FOLDED -> input.with(input.masked() ? Taint.FOLDED : 0);
+            case DERIVED, EXTREME, CHOICE, FALLBACK -> input.computed();
+            case ROW -> input.computed().with(Taint.ROW);
+            case GUARDED, SUM, FALLIBLE -> input.computed().with(Taint.FALLIBLE);
+            case TEST -> tested(input);
+            case EQUALITY -> input.allowsLookup() ? input.disclosed() : tested(input);
+            case NULLNESS -> input.canBe(Taint.DERIVED) ? tested(input) : input.disclosed();
+            case PERHAPS -> input.masked() ? input.computed() : input.without(~(Taint.FALLIBLE | Taint.ROW));
         };
     }
 
-    private Taint source(Value value, Taint input) {
-        Taint mask = own.get(value.id);
-        if (mask == null) {
-            return value.inputs.isEmpty() ? Taint.NONE.disclosed() : input;
-        }
-        // Under its own mask, whatever unmasked data it is made from is masked too.
-        return mask.join(new Taint(
-                input.mask(),
-                input.source(),
-                input.derived(),
-                input.folded(),
-                false,
-                false,
-                input.bare(),
-                input.fallible(),
-                input.stored(),
-                input.invented()));
+    /**
+     * With a secret truth a caller can pick one of two values of its own, of which only one survives a conversion that
+     * the engine adds by itself, at any later place. SQLite's conversions never fail.
+     */
+    private Taint tested(Taint input) {
+        return input.computed().with(input.masked() && dialect != Dialect.SQLITE ? Taint.FALLIBLE : 0);
     }
 
-    private @Nullable Taint ownMask(Value value) {
-        if (value.kind == Value.Kind.UNKNOWN) {
-            return distrustUnknown && masks.any()
-                    ? new Taint(Mask.UNKNOWN, Taint.UNKNOWN + value.name, true, false, true, false, true, false)
-                    : null;
+    private Taint source(Value value, Taint input) {
+        Taint mask = own[value.id];
+        if (mask == null) {
+            return value.hasOwnData() ? UNMASKED.join(input) : input;
         }
-        Optional<Mask> mask =
-                value.kind == Value.Kind.NAMED ? masks.forName(value.name) : masks.forColumn(value.columns);
-        // A column that is masked only for a part takes no masked data, which could land in another part.
-        boolean bare = mask.isEmpty();
-        if (bare && value.parts.isEmpty()) {
-            return null;
+        // Under its own mask, whatever unmasked data it is made from is masked too.
+        return mask.join(input.without(Taint.OPEN | Taint.LITERAL));
+    }
+
+    private @Nullable Taint ownMask(Value value, Masks masks, Distrust distrust) {
+        if (value.kind == Value.Kind.UNKNOWN || value.kind == Value.Kind.ECHO) {
+            boolean masked = distrust == Distrust.ALL || (distrust == Distrust.ECHOES && value.kind == Value.Kind.ECHO);
+            guesses |= masked;
+            return masked ? new Taint(Mask.UNKNOWN, value, Taint.DERIVED | Taint.OPEN | Taint.BARE) : null;
         }
-        return Stream.concat(mask.stream(), masks.forParts(value.columns, value.parts).stream())
-                .reduce(Mask::stricter)
-                .map(found -> new Taint(
-                        found,
-                        value.columns.isEmpty()
-                                ? value.name
-                                : value.columns.get(0).toString(),
-                        false,
-                        false,
-                        false,
-                        false,
-                        bare,
-                        false,
-                        value.found,
-                        !value.found))
+        int origin = value.found ? Taint.STORED : Taint.INVENTED;
+        Mask whole = (value.kind == Value.Kind.NAMED ? masks.forName(value.name) : masks.forColumn(value.columns))
                 .orElse(null);
+        Mask within = masks.forParts(value.columns, value.parts).orElse(null);
+        if (whole == null) {
+            // A column that is masked only for a part takes no masked data, which could land in another part.
+            return within == null ? null : new Taint(within, value, origin | Taint.BARE);
+        }
+        return new Taint(within == null ? whole : whole.stricter(within), value, origin);
     }
 }

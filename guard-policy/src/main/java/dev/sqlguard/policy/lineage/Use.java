@@ -19,6 +19,8 @@ public record Use(Kind kind, Value value, int offset) {
         RENAME,
         /** Is a table's whole row, which steers a stored definition and will take in any column that is added. */
         WHOLE_ROW,
+        /** Is whatever may reach a table of the caller's that takes, or may take, the name of a stored one. */
+        HIDING,
         /** Is a new column, which a view that is already there may come to read. */
         NEW_COLUMN
     }

@@ -3,15 +3,8 @@ package dev.sqlguard.policy.lineage;
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.syntax.Expression;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +21,8 @@ public final class Value {
         LITERAL,
         /** Could be anything at all. */
         UNKNOWN,
+        /** May repeat any stored value, even one that access rules deny. */
+        ECHO,
         /** Exactly one of its inputs. With none, NULL. */
         SAME,
         /** One of its inputs in each row, as in UNION and VALUES. */
@@ -42,8 +37,18 @@ public final class Value {
         GUARDED,
         /** Computed in a way that may fail for some inputs. */
         FALLIBLE,
-        /** One input decides whether another is evaluated, as in CASE and AND. */
+        /** A sum, which values of the caller's choosing beside the masked ones can bring to overflow. */
+        SUM,
+        /** PostgreSQL's row, whose comparison can fail at a field that it reaches only after equal ones. */
+        ROW,
+        /** The least or greatest of its input. */
+        EXTREME,
+        /** A truth value. The engine may stop as soon as it is known, as in AND and BETWEEN. */
+        TEST,
+        /** Each input but the last may decide which of the later ones is evaluated, as in CASE. */
         CHOICE,
+        /** The same, but only by being NULL, as in COALESCE. */
+        FALLBACK,
         /** Tells only whether its input is NULL. */
         NULLNESS,
         /** Tells only whether its inputs are equal. */
@@ -56,27 +61,42 @@ public final class Value {
         HAZARD
     }
 
+    private static final int FIRST_CAPACITY = 4;
+
     final int id;
     final Kind kind;
     final int offset;
     final boolean inView;
-    final List<Value> inputs;
-    List<ColumnName> columns = new ArrayList<>(0);
+
+    /** Its first {@link #inputCount} entries are in use. */
+    Value[] inputs;
+
+    int inputCount;
+
+    /** A stored column's own name, then those that it has in its table's ancestors. */
+    List<ColumnName> columns = List.of();
+
     List<SchemaObject.Part> parts = List.of();
+
     /** Whether one of its fields can be judged apart from the others. */
     boolean separable;
+
+    /** Whether it is a table's column whose inputs are those of its partitions and heirs, beside rows of its own. */
+    boolean inherited;
+
     /** Whether it is stored data, or a part of some at a fixed key, and so nothing that the caller has made up. */
     boolean found;
 
     String name = "";
     Expression.@Nullable Literal literal;
 
-    Value(int id, Kind kind, int offset, boolean inView, List<Value> inputs) {
+    Value(int id, Kind kind, int offset, boolean inView, Value[] inputs) {
         this.id = id;
         this.kind = kind;
         this.offset = offset;
         this.inView = inView;
-        this.inputs = new ArrayList<>(inputs);
+        this.inputs = inputs;
+        this.inputCount = inputs.length;
     }
 
     public int offset() {
@@ -84,37 +104,31 @@ public final class Value {
     }
 
     public void add(Value input) {
-        inputs.add(input);
-    }
-
-    /** Gives a stored column its name in a parent table or partition, whose rules then hold for it too. */
-    public void alsoKnownAs(ColumnName other) {
-        columns.add(other);
-    }
-
-    /** Notes the named values within a stored column. It is not {@code separable} if it is made from other columns. */
-    public void holds(List<SchemaObject.Part> parts, boolean separable) {
-        this.parts = parts;
-        this.separable = separable;
-    }
-
-    /** Every stored column that can influence these values, through views too. */
-    public static Set<ColumnName> sources(Collection<Value> values) {
-        Set<ColumnName> sources = new HashSet<>();
-        behind(values, value -> true).forEach(value -> sources.addAll(value.columns));
-        return sources;
-    }
-
-    /** These values and all that they are made from, as far as {@code enter} lets the search go. */
-    static Set<Value> behind(Collection<Value> values, Predicate<Value> enter) {
-        Set<Value> seen = new LinkedHashSet<>();
-        Deque<Value> pending = new ArrayDeque<>(values);
-        while (!pending.isEmpty()) {
-            Value value = pending.removeFirst();
-            if (enter.test(value) && seen.add(value)) {
-                pending.addAll(value.inputs);
-            }
+        if (inputCount == inputs.length) {
+            Value[] more = new Value[Math.max(FIRST_CAPACITY, 2 * inputCount)];
+            System.arraycopy(inputs, 0, more, 0, inputCount);
+            inputs = more;
         }
-        return seen;
+        inputs[inputCount++] = input;
+    }
+
+    /** Notes that this stored column also gives the rows of a partition or heir, whose masks then hold here too. */
+    public void addHeir(Value column) {
+        inherited = true;
+        add(column);
+    }
+
+    List<Value> inputs() {
+        return Arrays.asList(inputs).subList(0, inputCount);
+    }
+
+    /** Whether it holds data that none of its inputs accounts for. */
+    boolean hasOwnData() {
+        return inputCount == 0 || inherited;
+    }
+
+    /** Whether it may have a mask of its own. */
+    boolean isSource() {
+        return kind == Kind.STORED || kind == Kind.NAMED || kind == Kind.UNKNOWN || kind == Kind.ECHO;
     }
 }

@@ -7,9 +7,9 @@ import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.syntax.Identifier;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one person may use of one database. With no access rules, everything. Not thread-safe. */
@@ -18,6 +18,8 @@ public final class Access {
     private final List<NamePattern> read = new ArrayList<>();
     private final List<NamePattern> write = new ArrayList<>();
     private final List<NamePattern> deny = new ArrayList<>();
+    private final IdentityHashMap<SchemaObject, List<NamePattern>> readGrants = new IdentityHashMap<>(2);
+    private final IdentityHashMap<SchemaObject, List<NamePattern>> writeGrants = new IdentityHashMap<>(2);
     private final Lookup lookup;
 
     Access(@Nullable List<AccessRule> rules, Principal principal, Lookup lookup) {
@@ -43,37 +45,39 @@ public final class Access {
 
     /** Whether the table, or one that it is a partition of, is denied. */
     public boolean denies(SchemaObject table) {
-        return lineOf(table).anyMatch(this::denies);
+        return anyInLine(table, this::denies);
     }
 
     public boolean denies(ObjectName table) {
-        return deny.stream().anyMatch(pattern -> !pattern.namesColumn() && pattern.matchesTable(table));
+        return any(deny, pattern -> !pattern.namesColumn() && pattern.matchesTable(table));
     }
 
     public boolean denies(ColumnName column) {
-        return deny.stream().anyMatch(pattern -> pattern.namesColumn() && pattern.matchesColumn(column));
+        return any(deny, pattern -> pattern.namesColumn() && pattern.matchesColumn(column));
     }
 
     /** Whether some of the table may be read, or written. */
     public boolean allowsSome(SchemaObject table, boolean writing) {
-        return allows(table, writing, pattern -> true);
+        return !restricted || !grantsOn(table, writing).isEmpty();
     }
 
     /** Whether all of the table may be written, as deleting its rows or changing its definition needs. */
     public boolean allowsWritingAll(SchemaObject table) {
-        return allows(table, true, pattern -> !pattern.namesColumn());
+        return !restricted || any(grantsOn(table, true), pattern -> !pattern.namesColumn());
     }
 
     public boolean allows(SchemaObject table, String column, boolean writing) {
-        return lineOf(table).noneMatch(name -> denies(new ColumnName(name, column)))
-                && allows(table, writing, pattern -> !pattern.namesColumn() || pattern.matchesLast(column));
+        return !restricted
+                || (any(grantsOn(table, writing), pattern -> !pattern.namesColumn() || pattern.matchesLast(column))
+                        && !anyInLine(table, name -> denies(new ColumnName(name, column))));
     }
 
     /** Whether the person may learn that an object of the user's own exists. */
     public boolean shows(ObjectName name) {
         return !restricted
                 || (!denies(name)
-                        && Stream.concat(read.stream(), write.stream()).anyMatch(pattern -> grants(pattern, name)));
+                        && (any(read, pattern -> grants(pattern, name))
+                                || any(write, pattern -> grants(pattern, name))));
     }
 
     public boolean shows(SchemaObject object) {
@@ -84,15 +88,19 @@ public final class Access {
         return allows(table, column, false) || allows(table, column, true);
     }
 
-    private boolean allows(SchemaObject table, boolean writing, Predicate<NamePattern> fits) {
-        // The engine's own catalog is allowed only by a rule that spells out its schema.
-        boolean system = table.origin() == SchemaObject.Origin.SYSTEM;
-        return !restricted
-                || (!denies(table)
-                        && (writing ? write : read)
-                                .stream()
-                                        .filter(pattern -> fits.test(pattern) && (!system || namesSystem(pattern)))
-                                        .anyMatch(pattern -> lineOf(table).anyMatch(name -> grants(pattern, name))));
+    /** The grants that cover some of a table: none if it is denied. Each column asks, so the answer is kept. */
+    private List<NamePattern> grantsOn(SchemaObject table, boolean writing) {
+        return (writing ? writeGrants : readGrants).computeIfAbsent(table, unused -> {
+            // The engine's own catalog is allowed only by a rule that spells out its schema.
+            boolean system = table.origin() == SchemaObject.Origin.SYSTEM;
+            List<NamePattern> found = new ArrayList<>();
+            for (NamePattern pattern : writing ? write : read) {
+                if ((!system || namesSystem(pattern)) && anyInLine(table, name -> grants(pattern, name))) {
+                    found.add(pattern);
+                }
+            }
+            return found.isEmpty() || denies(table) ? List.of() : found;
+        });
     }
 
     private boolean namesSystem(NamePattern pattern) {
@@ -115,7 +123,17 @@ public final class Access {
         return spelt.equals(table) || lookup.stored(spelt).isEmpty();
     }
 
-    private static Stream<ObjectName> lineOf(SchemaObject table) {
-        return Stream.concat(Stream.of(table.name()), table.ancestors().stream());
+    /** Whether it holds for the table, or for one that it is a partition of. */
+    private static boolean anyInLine(SchemaObject table, Predicate<ObjectName> test) {
+        return test.test(table.name()) || any(table.ancestors(), test);
+    }
+
+    private static <T> boolean any(List<T> items, Predicate<T> test) {
+        for (int i = 0; i < items.size(); i++) {
+            if (test.test(items.get(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 }

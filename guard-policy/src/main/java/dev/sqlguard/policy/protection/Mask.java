@@ -2,6 +2,7 @@ package dev.sqlguard.policy.protection;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a value is hidden.
@@ -54,7 +55,8 @@ public record Mask(String label, Strategy strategy, int keep, boolean lookup, bo
 
     /** Whether text holds something that we show in place of data: a placeholder, hash, partial value or cut. */
     public static boolean appearsIn(String text) {
-        return SHOWN.matcher(text).find();
+        return (text.indexOf('[') >= 0 || text.indexOf('*') >= 0)
+                && SHOWN.matcher(text).find();
     }
 
     public String placeholder() {
@@ -84,6 +86,14 @@ public record Mask(String label, Strategy strategy, int keep, boolean lookup, bo
                 alike ? Math.min(keep, other.keep) : 0,
                 lookup && other.lookup,
                 hidesNull || other.hidesNull);
+    }
+
+    /** The same where either may be no mask at all. */
+    public static @Nullable Mask strictest(@Nullable Mask one, @Nullable Mask other) {
+        if (one == null || other == null) {
+            return one == null ? other : one;
+        }
+        return one.stricter(other);
     }
 
     /** Whether a value under {@code other} would show no more under this mask. */

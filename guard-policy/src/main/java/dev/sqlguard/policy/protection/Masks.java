@@ -2,65 +2,73 @@ package dev.sqlguard.policy.protection;
 
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.SchemaObject;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The masks that hold for one person. Immutable. */
 public final class Masks {
     private final Protection protection;
     private final Principal principal;
+    private final boolean any;
+    private final boolean personal;
 
     Masks(Protection protection, Principal principal) {
         this.protection = protection;
         this.principal = principal;
+        boolean applies = protection.automatic();
+        boolean exempt = false;
+        for (MaskRule rule : protection.masks()) {
+            applies |= applied(rule) != null;
+            exempt |= principal.isAmong(rule.unmask());
+        }
+        this.any = applies;
+        this.personal = exempt;
     }
 
     /** Whether anything at all could be masked. */
     public boolean any() {
-        return protection.automatic()
-                || protection.masks().stream().anyMatch(rule -> applied(rule).isPresent());
+        return any;
     }
 
-    /** The mask of a stored column, given all the names that it has in its table's parents and partitions. */
+    /** Whether a rule shows this person something that it may hide from others. */
+    public boolean personal() {
+        return personal;
+    }
+
+    /** Whether there are written rules, beside the automatic ones. */
+    public boolean hasRules() {
+        return !protection.masks().isEmpty();
+    }
+
+    /** The mask of a stored column, given its own name and then those that it has in its table's ancestors. */
     public Optional<Mask> forColumn(List<ColumnName> names) {
-        if (names.isEmpty()) {
-            return Optional.empty();
-        }
-        if (protection.masks().isEmpty()) {
-            return automatic(names.get(0).name());
-        }
-        List<MaskRule> rules = protection.masks().stream()
-                .filter(rule -> names.stream().anyMatch(rule.column()::matchesColumn))
-                .toList();
-        if (rules.isEmpty()) {
-            return automatic(names.get(0).name());
-        }
-        // The rules that name the column most fully decide, and of those the strictest.
-        int fullest =
-                rules.stream().mapToInt(rule -> rule.column().size()).max().orElseThrow();
-        return strictest(rules.stream().filter(rule -> rule.column().size() == fullest));
+        List<MaskRule> rules = deciding(names);
+        return rules.isEmpty() ? automatic(names.get(0).name()) : Optional.ofNullable(strictest(rules, null));
     }
 
-    /** The mask of a value known only by name: a JSON key, or a column that a routine returns. Every rule for a column of that name holds. */
+    /**
+     * The mask of a value known only by name: a JSON key, or a column that a routine returns. Every rule for a column of
+     * that name holds.
+     */
     public Optional<Mask> forName(String name) {
-        if (protection.masks().isEmpty()) {
-            return automatic(name).map(Mask::forChosen);
+        List<MaskRule> rules = new ArrayList<>();
+        boolean replaced = false;
+        for (MaskRule rule : endingIn(name)) {
+            if (!rule.column().name().last().text().equals("*")) {
+                rules.add(rule);
+                replaced |= rule.column().size() == 1;
+            }
         }
-        List<MaskRule> rules = protection.masks().stream()
-                .filter(rule -> rule.column().matchesLast(name)
-                        && !rule.column().name().last().text().equals("*"))
-                .toList();
-        Optional<Mask> automatic =
-                rules.stream().anyMatch(rule -> rule.column().size() == 1) ? Optional.empty() : automatic(name);
-        return Stream.concat(strictest(rules.stream()).stream(), automatic.stream())
-                .reduce(Mask::stricter)
+        return Optional.ofNullable(
+                        strictest(rules, replaced ? null : automatic(name).orElse(null)))
                 .map(Mask::forChosen);
     }
 
     /** The mask that a stored column needs for the named values within it, unless a written rule names the column. */
     public Optional<Mask> forParts(List<ColumnName> names, List<SchemaObject.Part> parts) {
-        if (parts.isEmpty() || hasRule(names)) {
+        if (parts.isEmpty() || !deciding(names).isEmpty()) {
             return Optional.empty();
         }
         return parts.stream()
@@ -69,24 +77,68 @@ public final class Masks {
                 .map(mask -> Mask.of(mask.label(), false));
     }
 
-    private boolean hasRule(List<ColumnName> names) {
-        return protection.masks().stream().anyMatch(rule -> names.stream().anyMatch(rule.column()::matchesColumn));
-    }
-
     /** Whether a written rule is what leaves a stored column in the clear. */
     public boolean unmasks(List<ColumnName> names) {
-        return hasRule(names) && forColumn(names).isEmpty();
+        List<MaskRule> rules = deciding(names);
+        return !rules.isEmpty() && strictest(rules, null) == null;
+    }
+
+    /** The rules that name a column most fully. */
+    private List<MaskRule> deciding(List<ColumnName> names) {
+        List<MaskRule> candidates = endingIn(names.get(0).name());
+        if (candidates.isEmpty()) {
+            return candidates;
+        }
+        List<MaskRule> rules = new ArrayList<>();
+        int fullest = 0;
+        for (MaskRule rule : candidates) {
+            if (rule.column().size() >= fullest && matchesAny(rule.column(), names)) {
+                if (rule.column().size() > fullest) {
+                    fullest = rule.column().size();
+                    rules.clear();
+                }
+                rules.add(rule);
+            }
+        }
+        return rules;
+    }
+
+    private static boolean matchesAny(NamePattern pattern, List<ColumnName> names) {
+        for (int i = 0; i < names.size(); i++) {
+            if (pattern.matchesColumn(names.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private List<MaskRule> endingIn(String column) {
+        if (!hasRules()) {
+            return List.of();
+        }
+        String folded = NamePattern.folded(column);
+        List<MaskRule> rules = new ArrayList<>();
+        for (MaskRule rule : protection.masks()) {
+            if (rule.column().matchesFoldedLast(folded)) {
+                rules.add(rule);
+            }
+        }
+        return rules;
     }
 
     private Optional<Mask> automatic(String name) {
         return protection.automatic() ? SensitiveNames.maskFor(name) : Optional.empty();
     }
 
-    private Optional<Mask> strictest(Stream<MaskRule> rules) {
-        return rules.flatMap(rule -> applied(rule).stream()).reduce(Mask::stricter);
+    private @Nullable Mask strictest(List<MaskRule> rules, @Nullable Mask least) {
+        Mask strictest = least;
+        for (MaskRule rule : rules) {
+            strictest = Mask.strictest(strictest, applied(rule));
+        }
+        return strictest;
     }
 
-    private Optional<Mask> applied(MaskRule rule) {
-        return principal.isAmong(rule.unmask()) ? Optional.empty() : Optional.ofNullable(rule.mask());
+    private @Nullable Mask applied(MaskRule rule) {
+        return principal.isAmong(rule.unmask()) ? null : rule.mask();
     }
 }

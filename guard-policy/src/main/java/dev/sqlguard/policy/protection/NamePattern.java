@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.protection;
 
+import dev.sqlguard.policy.catalog.BroadName;
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.TypedName;
@@ -51,7 +52,7 @@ public final class NamePattern {
 
     /** As an access rule reads it: {@code table}, {@code schema.table}, or the table of {@code schema.table.column}. */
     public boolean matchesTable(ObjectName table) {
-        return size() == 1 ? matches(0, table.name()) : matches(0, table.schema()) && matches(1, table.name());
+        return size() == 1 ? matches(0, table.name()) : matches(1, table.name()) && matches(0, table.schema());
     }
 
     /** As a mask rule reads it: {@code column}, {@code table.column} or {@code schema.table.column}. */
@@ -66,12 +67,19 @@ public final class NamePattern {
         return matches(size() - 1, stored);
     }
 
+    /** The same for a name that is {@link #folded} already, which spares that for each of many patterns. */
+    boolean matchesFoldedLast(String folded) {
+        return parts.get(size() - 1).matches(folded);
+    }
+
     private boolean matches(int part, String stored) {
         return parts.get(part).matches(folded(stored));
     }
 
-    private static String folded(String name) {
-        return Normalizer.normalize(name.stripTrailing(), Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+    static String folded(String name) {
+        String stripped = name.stripTrailing();
+        return (BroadName.isAscii(stripped) ? stripped : Normalizer.normalize(stripped, Normalizer.Form.NFKC))
+                .toLowerCase(Locale.ROOT);
     }
 
     @Override

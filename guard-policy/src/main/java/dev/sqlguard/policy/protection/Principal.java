@@ -16,11 +16,17 @@ public record Principal(String name, Set<String> groups) {
 
     /** Whether a list of {@code *}, names and {@code group:NAME} takes this person in. Letter case is ignored. */
     public boolean isAmong(List<String> who) {
-        return who.stream()
-                .map(String::strip)
-                .anyMatch(entry -> entry.regionMatches(true, 0, GROUP, 0, GROUP.length())
-                        ? groups.stream()
-                                .anyMatch(entry.substring(GROUP.length()).strip()::equalsIgnoreCase)
-                        : entry.equals("*") || (!name.isEmpty() && entry.equalsIgnoreCase(name)));
+        for (int i = 0; i < who.size(); i++) {
+            if (is(who.get(i).strip())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean is(String entry) {
+        return entry.regionMatches(true, 0, GROUP, 0, GROUP.length())
+                ? groups.stream().anyMatch(entry.substring(GROUP.length()).strip()::equalsIgnoreCase)
+                : entry.equals("*") || (!name.isEmpty() && entry.equalsIgnoreCase(name));
     }
 }

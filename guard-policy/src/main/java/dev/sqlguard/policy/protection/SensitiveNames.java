@@ -1,5 +1,6 @@
 package dev.sqlguard.policy.protection;
 
+import dev.sqlguard.policy.catalog.Memo;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,15 +77,23 @@ public final class SensitiveNames {
 
     private static final Set<String> OWNERS = words("user card account login admin db customer contact e");
 
+    private static final Memo<Optional<Mask>> MASKS = new Memo<>(
+            1 << 19,
+            name -> labelOf(name).map(label -> Mask.of(label, label.equals("email") || label.equals("phone"))));
+
     private SensitiveNames() {}
 
     /** The automatic mask, which allows look-ups on email addresses and phone numbers only. */
     public static Optional<Mask> maskFor(String name) {
-        return labelOf(name).map(label -> Mask.of(label, label.equals("email") || label.equals("phone")));
+        return MASKS.get(ending(name));
+    }
+
+    private static String ending(String name) {
+        return name.substring(Math.max(0, name.length() - MAX_LENGTH));
     }
 
     public static Optional<String> labelOf(String name) {
-        List<String> words = split(name.substring(Math.max(0, name.length() - MAX_LENGTH)));
+        List<String> words = split(ending(name));
         if (words.size() > 1 && QUESTIONS.contains(words.get(0))) {
             return Optional.empty();
         }
@@ -97,7 +106,7 @@ public final class SensitiveNames {
         return Optional.empty();
     }
 
-    /** The words of snake_case, camelCase and HTTPServer. Every column of every call comes here, so it is no pattern. */
+    /** The words of snake_case, camelCase and HTTPServer. */
     private static List<String> split(String name) {
         List<String> words = new ArrayList<>();
         int start = 0;

@@ -5,16 +5,17 @@ import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.analysis.Analysis;
 import dev.sqlguard.policy.analysis.Objection;
 import dev.sqlguard.policy.analysis.Reach;
+import dev.sqlguard.policy.analysis.SystemColumns;
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.catalog.Suggestions;
 import dev.sqlguard.policy.protection.Access;
+import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Holds everything that a batch touches against the caller's access rules. */
 final class AccessRules implements Rule {
@@ -40,26 +41,17 @@ final class AccessRules implements Rule {
         Map<Integer, Objection> objections = new LinkedHashMap<>();
         for (Reach.Touch touch : analysis.reach().touches()) {
             SchemaObject table = touch.table();
-            int offset = touch.name().offset();
-            if (table == null
-                    || !access.shows(table)
-                    || analysis.lookup()
-                            .find(touch.name(), Lookup.Space.RELATIONS)
-                            .filter(access::denies)
-                            .isPresent()) {
-                objections.computeIfAbsent(
-                        offset,
-                        unused -> denied(
-                                offset,
-                                Objection.shown(touch.name()) + " is not a table or view that you may use."
-                                        + (objections.isEmpty()
-                                                ? Suggestions.forTable(
-                                                        touch.name().last().text(), analysis.lookup())
-                                                : "")
-                                        + " list_tables shows those that you may."));
+            Name name = touch.name();
+            if (table == null || !access.shows(table) || isDeniedSynonym(name, analysis.lookup())) {
+                String near =
+                        objections.isEmpty() ? Suggestions.forTable(name.last().text(), analysis.lookup()) : "";
+                deny(
+                        objections,
+                        name.offset(),
+                        Objection.shown(name) + " is not a table or view that you may use." + near
+                                + " list_tables shows those that you may.");
             } else if (!allows(table, touch.need())) {
-                objections.putIfAbsent(
-                        offset, denied(offset, "You may not " + verb(touch.need()) + " " + table.name() + "." + ASK));
+                deny(objections, name.offset(), "You may not " + verb(touch.need()) + " " + table.name() + "." + ASK);
             }
         }
         beneath(analysis, objections);
@@ -67,58 +59,70 @@ final class AccessRules implements Rule {
         return List.copyOf(objections.values());
     }
 
+    private boolean isDeniedSynonym(Name name, Lookup lookup) {
+        return lookup.find(name, Lookup.Space.RELATIONS).filter(access::denies).isPresent();
+    }
+
     /** What lies under the views, synonyms and partitioned tables that are named. */
     private void beneath(Analysis analysis, Map<Integer, Objection> objections) {
-        analysis.reach().objects().forEach((object, offset) -> {
-            if (access.denies(object)) {
-                objections.putIfAbsent(
-                        offset, denied(offset, "This leads to a table that you are denied. Use another." + ASK));
+        boolean allShown = true;
+        for (Reach.Found found : analysis.reach().objects()) {
+            if (access.denies(found.object())) {
+                deny(objections, found.offset(), "This leads to a table that you are denied. Use another." + ASK);
             }
-        });
+            allShown &= access.shows(found.object());
+        }
         // A plan names the tables beneath a view, and only explain_sql can leave them out.
-        if (!analysis.reach().objects().keySet().stream().allMatch(access::shows)) {
-            analysis.statements().stream()
-                    .filter(Statement.Explain.class::isInstance)
-                    .forEach(explain -> objections.putIfAbsent(
-                            explain.offset(),
-                            denied(
-                                    explain.offset(),
-                                    "This plan would name tables that you may not use. Use explain_sql.")));
+        for (Statement statement : analysis.statements()) {
+            if (!allShown && statement instanceof Statement.Explain) {
+                deny(
+                        objections,
+                        statement.offset(),
+                        "This plan would name tables that you may not use. Use explain_sql.");
+            }
         }
         if (access.hasDenials()) {
-            analysis.reach()
-                    .opaque()
-                    .forEach(
-                            offset -> objections.putIfAbsent(
-                                    offset,
-                                    denied(
-                                            offset,
-                                            "What lies beneath this view cannot be established. Use its tables, or ask the administrator to let this login read its definition.")));
+            for (int offset : analysis.reach().opaque()) {
+                deny(
+                        objections,
+                        offset,
+                        "What lies beneath this view cannot be established. Use its tables, or ask the administrator"
+                                + " to let this login read its definition.");
+            }
         }
     }
 
     /** Routines, and changes that name no table. */
     private void unnamed(Analysis analysis, Map<Integer, Objection> objections) {
-        Stream.concat(
-                        analysis.procedures().stream(),
-                        analysis.functions().stream()
-                                .filter(Analysis.FunctionUse::certain)
-                                .map(Analysis.FunctionUse::name))
-                .filter(name -> analysis.lookup().dialect() != Dialect.SQLITE
-                        && analysis.lookup()
-                                .find(name, Lookup.Space.ROUTINES)
-                                .filter(routine ->
-                                        routine.origin() != SchemaObject.Origin.SYSTEM && access.denies(routine))
-                                .isPresent())
-                .forEach(name -> objections.putIfAbsent(
-                        name.offset(), denied(name.offset(), "You may not call " + Objection.shown(name) + "." + ASK)));
-        for (Analysis.SchemaChange change : analysis.schemaChanges()) {
-            if (change.target() == null) {
-                objections.putIfAbsent(
-                        change.offset(),
-                        denied(change.offset(), "Access rules cannot tell which tables this changes. Name a table."));
+        List<Name> routines = new ArrayList<>(analysis.procedures());
+        for (Analysis.FunctionUse use : analysis.functions()) {
+            if (use.certain()) {
+                routines.add(use.name());
             }
         }
+        for (Name name : routines) {
+            if (isDeniedRoutine(name, analysis.lookup())) {
+                deny(objections, name.offset(), "You may not call " + Objection.shown(name) + "." + ASK);
+            } else if (SystemColumns.repeatsError(name, analysis.lookup().dialect())
+                    && analysis.reach().changesAny()) {
+                deny(
+                        objections,
+                        name.offset(),
+                        "The error of a write could quote data that you may not read. Use ERROR_NUMBER() or THROW.");
+            }
+        }
+        for (Analysis.SchemaChange change : analysis.schemaChanges()) {
+            if (change.target() == null) {
+                deny(objections, change.offset(), "Access rules cannot tell which tables this changes. Name a table.");
+            }
+        }
+    }
+
+    private boolean isDeniedRoutine(Name name, Lookup lookup) {
+        return lookup.dialect() != Dialect.SQLITE
+                && lookup.find(name, Lookup.Space.ROUTINES)
+                        .filter(routine -> routine.origin() != SchemaObject.Origin.SYSTEM && access.denies(routine))
+                        .isPresent();
     }
 
     private boolean allows(SchemaObject table, Reach.Need need) {
@@ -159,6 +163,10 @@ final class AccessRules implements Rule {
                     "A view or generated column here is made from a column that you are denied. Leave it out." + ASK));
         }
         return objections;
+    }
+
+    private static void deny(Map<Integer, Objection> objections, int offset, String message) {
+        objections.putIfAbsent(offset, denied(offset, message));
     }
 
     private static Objection denied(int offset, String message) {

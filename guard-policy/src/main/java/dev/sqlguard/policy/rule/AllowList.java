@@ -1,6 +1,7 @@
 package dev.sqlguard.policy.rule;
 
 import dev.sqlguard.policy.catalog.Lookup;
+import dev.sqlguard.policy.catalog.Memo;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.catalog.TypedName;
@@ -11,21 +12,22 @@ import java.util.Optional;
 
 /** Matches names against one allow-list. Case is ignored unless the database tells the two names apart. */
 final class AllowList {
-    private final List<Name> entries;
+    private static final Memo<Name> PARSED =
+            new Memo<>(1 << 18, entry -> TypedName.parse(entry).orElseThrow());
+
+    private final List<String> entries;
     private final Lookup.Space space;
     private final Lookup lookup;
 
     AllowList(List<String> entries, Lookup.Space space, Lookup lookup) {
-        this.entries = entries.stream()
-                .map(entry -> TypedName.parse(entry).orElseThrow())
-                .toList();
+        this.entries = entries;
         this.space = space;
         this.lookup = lookup;
     }
 
     /** Only {@code schema.name} can match: a bare name depends on the caller, and a longer one leaves the database. */
     boolean holds(Name name) {
-        return name.parts().size() == 2 && entries.stream().anyMatch(entry -> matches(entry, name));
+        return name.parts().size() == 2 && entries.stream().map(PARSED::get).anyMatch(entry -> matches(entry, name));
     }
 
     boolean holds(ObjectName stored) {
@@ -49,6 +51,7 @@ final class AllowList {
     String advice(Name name, String setting) {
         boolean unqualified = name.parts().size() != 2
                 && entries.stream()
+                        .map(PARSED::get)
                         .anyMatch(entry ->
                                 entry.last().text().equalsIgnoreCase(name.last().text()));
         return unqualified

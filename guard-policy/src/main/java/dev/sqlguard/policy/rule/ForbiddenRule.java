@@ -35,12 +35,10 @@ final class ForbiddenRule implements Rule {
         }
         for (Target table : analysis.tables()) {
             if (table.kind() == Target.Kind.REMOTE) {
-                objections.add(
-                        new Objection(
-                                Code.REMOTE_ACCESS,
-                                table.name().offset(),
-                                Objection.shown(table.name())
-                                        + " is on a linked server, or a synonym that may lead to one. Use this database's own tables."));
+                objections.add(Objection.about(
+                        table.name(),
+                        Code.REMOTE_ACCESS,
+                        " is on a linked server, or a synonym that may lead to one. Use this database's own tables."));
             }
         }
         analysis.rowChanges()

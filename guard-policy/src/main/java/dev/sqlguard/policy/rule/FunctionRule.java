@@ -3,6 +3,7 @@ package dev.sqlguard.policy.rule;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.analysis.Analysis;
 import dev.sqlguard.policy.analysis.Objection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,37 +19,41 @@ final class FunctionRule implements Rule {
 
     @Override
     public List<Objection> check(Analysis analysis) {
-        return functions.stream().flatMap(use -> judge(use).stream()).toList();
+        List<Objection> objections = new ArrayList<>();
+        for (Functions.Use use : functions) {
+            judge(use).ifPresent(objections::add);
+        }
+        return objections;
     }
 
     private Optional<Objection> judge(Functions.Use use) {
-        String name = Objection.shown(use.name());
-        int offset = use.name().offset();
         return switch (use.kind()) {
             case LISTED, SEQUENCE -> Optional.empty();
             case FORBIDDEN ->
-                Optional.of(
-                        new Objection(
-                                Code.FUNCTION_FORBIDDEN,
-                                offset,
-                                name
-                                        + " is not a harmless function: it may reach files, the network, locks, settings or other SQL. Leave it out."));
+                object(
+                        use,
+                        Code.FUNCTION_FORBIDDEN,
+                        " is not a harmless function: it may reach files, the network, locks, settings or other SQL."
+                                + " Leave it out.");
             case EXTENSION ->
-                Optional.of(
-                        new Objection(
-                                Code.ALLOWLIST_FUNCTION,
-                                offset,
-                                name
-                                        + " belongs to an extension, and is not known to be harmless. Ask the administrator to add it to allow.functions."));
+                object(
+                        use,
+                        Code.ALLOWLIST_FUNCTION,
+                        " belongs to an extension, and is not known to be harmless. Ask the administrator to add it to"
+                                + " allow.functions.");
             case UNLISTED ->
                 readOnlyTransaction
                         ? Optional.empty()
-                        : Optional.of(new Objection(
+                        : object(
+                                use,
                                 Code.ALLOWLIST_FUNCTION,
-                                offset,
-                                name
-                                        + " is no known built-in function, so it runs only in a call that just reads. Check its spelling, call it in a"
-                                        + " query of its own, or ask the administrator to add it to allow.functions."));
+                                " is no known built-in function, so it runs only in a call that just reads. Check its"
+                                        + " spelling, call it in a query of its own, or ask the administrator to add it"
+                                        + " to allow.functions.");
         };
+    }
+
+    private static Optional<Objection> object(Functions.Use use, Code code, String rest) {
+        return Optional.of(Objection.about(use.name(), code, rest));
     }
 }

@@ -1,33 +1,46 @@
 package dev.sqlguard.policy.rule;
 
+import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.analysis.Analysis;
 import dev.sqlguard.policy.analysis.Target;
 import dev.sqlguard.policy.catalog.BroadName;
 import dev.sqlguard.policy.catalog.Lookup;
+import dev.sqlguard.policy.catalog.Memo;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Sorts out the function calls that are not plainly harmless. */
 final class Functions {
     // SQL Server lets no function change data, so only the built-in ones that reach outside it matter.
-    private static final Pattern TSQL_FORBIDDEN =
-            Pattern.compile("fn_(get_audit_file\\w*|xe_\\w*read_file|msxe_read_event_stream"
-                    + "|trace_gettable|(dump_|full_)?dblog\\w*)|dm_os_(file_exists|enumerate_filesystem)"
-                    + "|ai_(generate_(embeddings|response)|analyze_sentiment|classify|extract|fix_grammar|summarize|translate)"
-                    + "|invoke_external_api|open(query|rowset|datasource)|xp_\\w+");
+    private static final Pattern TSQL_FORBIDDEN = Pattern.compile("""
+            fn_(get_audit_file\\w* | xe_\\w*read_file | msxe_read_event_stream | trace_gettable | (dump_|full_)?dblog\\w*)
+            | dm_os_(file_exists|enumerate_filesystem)
+            | ai_(generate_(embeddings|response)|analyze_sentiment|classify|extract|fix_grammar|summarize|translate)
+            | invoke_external_api | open(query|rowset|datasource) | xp_\\w+
+            """, Pattern.COMMENTS);
+
     // No extension is ever loaded, so SQLite has only its own functions. The shell's are named too, for check.
-    private static final Pattern SQLITE_FORBIDDEN = Pattern.compile(
-            "load_extension|fts3_tokenizer|sqlite_(dbpage|dbdata|stmt|log)|readfile|writefile|edit|fsdir|zipfile|eval|optimize|pragma_\\w+");
-    private static final Pattern SQLITE_SCHEMA_PRAGMA =
-            Pattern.compile("pragma_(table_(info|xinfo|list)|index_(list|info|xinfo)"
-                    + "|foreign_key_(list|check)|(collation|function|module|pragma)_list|compile_options|(user|schema)_version|application_id"
-                    + "|page_(count|size)|freelist_count|encoding|foreign_keys|journal_mode|(integrity|quick)_check)");
+    private static final Pattern SQLITE_FORBIDDEN = Pattern.compile("""
+            load_extension | fts3_tokenizer | sqlite_(dbpage|dbdata|stmt|log) | readfile | writefile | edit | fsdir
+            | zipfile | eval | optimize | pragma_\\w+
+            """, Pattern.COMMENTS);
+
+    private static final Pattern SQLITE_SCHEMA_PRAGMA = Pattern.compile("""
+            pragma_(table_(info|xinfo|list) | index_(list|info|xinfo) | foreign_key_(list|check)
+            | (collation|function|module|pragma)_list | compile_options | (user|schema)_version | application_id
+            | page_(count|size) | freelist_count | encoding | foreign_keys | journal_mode | (integrity|quick)_check)
+            """, Pattern.COMMENTS);
+
+    private static final Memo<Boolean> FORBIDDEN_IN_TSQL = new Memo<>(
+            1 << 16,
+            name -> TSQL_FORBIDDEN
+                    .matcher(BroadName.of(new Identifier(name, true, 0)))
+                    .matches());
 
     enum Kind {
         FORBIDDEN,
@@ -46,44 +59,42 @@ final class Functions {
     private Functions() {}
 
     static List<Use> classify(Analysis analysis, AllowList listed) {
-        Stream<Name> called = analysis.functions().stream().map(Analysis.FunctionUse::name);
-        return switch (analysis.lookup().dialect()) {
-            case TSQL ->
-                forbidden(
-                        called,
-                        name -> TSQL_FORBIDDEN.matcher(BroadName.of(name)).matches());
-            // SQLite's table-valued functions can be named without parentheses.
-            case SQLITE ->
-                forbidden(
-                        Stream.concat(
-                                called,
-                                analysis.tables().stream()
-                                        .filter(table -> table.kind() == Target.Kind.SYSTEM)
-                                        .map(Target::name)),
-                        name -> SQLITE_FORBIDDEN.matcher(name.lowerCase()).matches()
-                                && !SQLITE_SCHEMA_PRAGMA
-                                        .matcher(name.lowerCase())
-                                        .matches());
-            case POSTGRES ->
-                analysis.functions().stream()
-                        .flatMap(use ->
-                                postgres(use, analysis.lookup(), listed)
-                                        .map(kind -> new Use(use.name(), kind))
-                                        .stream())
-                        .toList();
-        };
+        List<Use> uses = new ArrayList<>();
+        for (Analysis.FunctionUse use : analysis.functions()) {
+            Optional<Kind> kind = switch (analysis.lookup().dialect()) {
+                case TSQL -> forbiddenIf(FORBIDDEN_IN_TSQL.get(use.name().last().text()));
+                case SQLITE -> forbiddenIf(isForbiddenInSqlite(use.name()));
+                case POSTGRES -> postgres(use, analysis.lookup(), listed);
+            };
+            if (kind.isPresent()) {
+                uses.add(new Use(use.name(), kind.get()));
+            }
+        }
+        // SQLite's table-valued functions can be named without parentheses.
+        if (analysis.lookup().dialect() == Dialect.SQLITE) {
+            for (Target table : analysis.tables()) {
+                if (table.kind() == Target.Kind.SYSTEM && isForbiddenInSqlite(table.name())) {
+                    uses.add(new Use(table.name(), Kind.FORBIDDEN));
+                }
+            }
+        }
+        return uses;
     }
 
-    private static List<Use> forbidden(Stream<Name> names, Predicate<Identifier> isForbidden) {
-        return names.filter(name -> isForbidden.test(name.last()))
-                .map(name -> new Use(name, Kind.FORBIDDEN))
-                .toList();
+    private static Optional<Kind> forbiddenIf(boolean forbidden) {
+        return forbidden ? Optional.of(Kind.FORBIDDEN) : Optional.empty();
+    }
+
+    private static boolean isForbiddenInSqlite(Name function) {
+        String name = function.last().lowerCase();
+        return SQLITE_FORBIDDEN.matcher(name).matches()
+                && !SQLITE_SCHEMA_PRAGMA.matcher(name).matches();
     }
 
     private static Optional<Kind> postgres(Analysis.FunctionUse use, Lookup lookup, AllowList listed) {
         Name name = use.name();
         String own = lookup.key(name.last());
-        List<SchemaObject> candidates = lookup.candidates(name, Lookup.Space.ROUTINES, lookup.searchPath());
+        List<SchemaObject> candidates = lookup.candidates(name, Lookup.Space.ROUTINES);
         if (!use.certain() && lookup.hasCatalog() && candidates.isEmpty()) {
             return Optional.empty();
         }
@@ -130,9 +141,9 @@ final class Functions {
     }
 
     private static List<SchemaObject> withOrigin(List<SchemaObject> functions, SchemaObject.Origin origin) {
-        return functions.stream()
-                .filter(function -> function.origin() == origin)
-                .toList();
+        List<SchemaObject> found = new ArrayList<>(functions);
+        found.removeIf(function -> function.origin() != origin);
+        return found;
     }
 
     private static boolean schemaIs(Name name, String schema, Lookup lookup) {

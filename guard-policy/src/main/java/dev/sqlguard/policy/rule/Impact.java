@@ -6,9 +6,6 @@ import dev.sqlguard.policy.Effect;
 public record Impact(int offset, Effect effect, boolean changesRows, boolean stateful) {
     public Impact plus(Impact other) {
         return new Impact(
-                offset,
-                effect.compareTo(other.effect) >= 0 ? effect : other.effect,
-                changesRows || other.changesRows,
-                stateful || other.stateful);
+                offset, effect.furthest(other.effect), changesRows || other.changesRows, stateful || other.stateful);
     }
 }

@@ -26,9 +26,10 @@ final class OptionRule implements Rule {
             case POSTGRES -> List.of("DATESTYLE", "INTERVALSTYLE", "TIMEZONE", ISOLATION);
             case SQLITE -> List.of();
         };
-        boolean counted = !analysis.procedures().isEmpty()
-                || analysis.rowChanges().stream()
-                        .anyMatch(change -> !change.target().temporary());
+        boolean counted = !analysis.procedures().isEmpty();
+        for (Analysis.RowChange change : analysis.rowChanges()) {
+            counted |= !change.target().temporary();
+        }
         List<Objection> objections = new ArrayList<>();
         for (Statement statement : analysis.statements()) {
             if (!(statement instanceof Statement.SetOption set)) {

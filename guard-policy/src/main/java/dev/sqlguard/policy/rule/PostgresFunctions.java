@@ -162,7 +162,11 @@ final class PostgresFunctions {
         }
 
         boolean contains(String name) {
-            return exact.contains(name) || prefixes.stream().anyMatch(name::startsWith);
+            boolean found = exact.contains(name);
+            for (int i = 0; !found && i < prefixes.size(); i++) {
+                found = name.startsWith(prefixes.get(i));
+            }
+            return found;
         }
     }
 }

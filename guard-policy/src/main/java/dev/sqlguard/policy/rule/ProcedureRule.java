@@ -16,18 +16,26 @@ import java.util.regex.Pattern;
 
 /** Runs only listed procedures, and never those that would run other SQL or change who may do what. */
 final class ProcedureRule implements Rule {
-    private static final Map<Code, Pattern> NEVER = new EnumMap<>(
-            Map.of(
-                    Code.DYNAMIC_SQL,
-                            Pattern.compile(
-                                    "sp_(execute(sql|_external_script|_remote)?|prepare|prepexec(rpc)?|cursor\\w*|sqlexec"
-                                            + "|msforeach\\w*|oa(create|method|setproperty|getproperty)|send_dbmail|add_jobstep|update_jobstep)|xp_(cmdshell|execresultset)"),
-                    Code.IDENTITY_CHANGE, Pattern.compile("sp_(un)?setapprole"),
-                    Code.TRANSACTION_CONTROL, Pattern.compile("sp_(bindsession|getbindtoken|reset_connection)"),
-                    Code.PERMISSION_CHANGE,
-                            Pattern.compile(
-                                    "sp_((add|drop)(srvrolemember|rolemember|role|approle|login|user|linkedsrvlogin)"
-                                            + "|(grant|revoke|deny)(login|dbaccess)|password|change(db|object)owner|change_users_login)")));
+    private static final Pattern DYNAMIC = Pattern.compile("""
+            sp_(execute(sql|_external_script|_remote)? | prepare | prepexec(rpc)? | cursor\\w* | sqlexec | msforeach\\w*
+            | oa(create|method|setproperty|getproperty) | send_dbmail | add_jobstep | update_jobstep)
+            | xp_(cmdshell|execresultset)
+            """, Pattern.COMMENTS);
+
+    private static final Pattern PERMISSIONS = Pattern.compile("""
+            sp_((add|drop)(srvrolemember|rolemember|role|approle|login|user|linkedsrvlogin)
+            | (grant|revoke|deny)(login|dbaccess) | password | change(db|object)owner | change_users_login)
+            """, Pattern.COMMENTS);
+
+    private static final Map<Code, Pattern> NEVER = new EnumMap<>(Map.of(
+            Code.DYNAMIC_SQL,
+            DYNAMIC,
+            Code.IDENTITY_CHANGE,
+            Pattern.compile("sp_(un)?setapprole"),
+            Code.TRANSACTION_CONTROL,
+            Pattern.compile("sp_(bindsession|getbindtoken|reset_connection)"),
+            Code.PERMISSION_CHANGE,
+            PERMISSIONS));
 
     private final Policy policy;
 
@@ -47,12 +55,11 @@ final class ProcedureRule implements Rule {
                     .map(Map.Entry::getKey)
                     .findFirst();
             if (never.isPresent()) {
-                objections.add(
-                        new Objection(
-                                never.get(),
-                                name.offset(),
-                                shown
-                                        + " never runs, even when listed: it would get around the rules. Send the statement itself, or ask a database administrator."));
+                objections.add(Objection.about(
+                        name,
+                        never.get(),
+                        " never runs, even when listed: it would get around the rules. Send the statement itself,"
+                                + " or ask a database administrator."));
             } else if (name.parts().size() > 3) {
                 objections.add(new Objection(
                         Code.REMOTE_ACCESS,

@@ -12,67 +12,77 @@ import dev.sqlguard.policy.protection.Masks;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.syntax.Statement;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** Works out a plan's {@link Masking} from the lineage of its results. */
 final class ResultMasks {
     private final Analysis analysis;
     private final Taints taints;
     private final Unmasked unmasked;
-    private final Map<Integer, List<Statement>> statements;
-    private final NavigableSet<Integer> listedRoutines = new TreeSet<>();
-    private final NavigableSet<Integer> triggers = new TreeSet<>();
 
-    ResultMasks(Analysis analysis, Taints taints, Masks masks, Script script, List<Name> listed) {
+    /** The offsets of what can return results that the text does not show. */
+    private final NavigableSet<Integer> others = new TreeSet<>();
+
+    /** The offsets of what can leave results out, repeat them or put others among them. */
+    private final NavigableSet<Integer> disorder = new TreeSet<>();
+
+    private final boolean byName;
+
+    ResultMasks(Analysis analysis, Taints taints, Masks masks, List<Name> listedRoutines) {
         this.analysis = analysis;
         this.taints = taints;
         this.unmasked = new Unmasked(analysis.flows().graph(), masks);
-        TreeSet<Integer> starts =
-                script.parts().stream().map(Script.Part::start).collect(Collectors.toCollection(TreeSet::new));
-        this.statements = analysis.statements().stream()
-                .collect(Collectors.groupingBy(
-                        statement -> Objects.requireNonNullElse(starts.floor(statement.offset()), 0)));
-        listed.forEach(name -> listedRoutines.add(name.offset()));
-        analysis.rowChanges().stream()
-                .filter(change -> !change.target().temporary())
-                .forEach(change -> triggers.add(change.offset()));
+        this.byName = !listedRoutines.isEmpty();
+        for (Name routine : listedRoutines) {
+            others.add(routine.offset());
+            disorder.add(routine.offset());
+        }
+        for (Statement statement : analysis.statements()) {
+            if (statement instanceof Statement.Explain || statement instanceof Statement.Show) {
+                others.add(statement.offset());
+            } else if (statement instanceof Statement.Control) {
+                disorder.add(statement.offset());
+            }
+        }
+        // A T-SQL trigger can return rows of its own.
+        for (Analysis.RowChange change : analysis.rowChanges()) {
+            if (!change.target().temporary()) {
+                disorder.add(change.offset());
+            }
+        }
     }
 
     Masking.Step step(Script.Part part) {
-        List<Statement> own = statements.getOrDefault(part.start(), List.of());
-        boolean routine = !listedRoutines.subSet(part.start(), part.end()).isEmpty();
-        boolean others = own.stream()
-                        .anyMatch(statement ->
-                                statement instanceof Statement.Explain || statement instanceof Statement.Show)
-                || routine;
-        // A T-SQL trigger can return rows of its own.
-        boolean inOrder = analysis.lookup().dialect() != Dialect.TSQL
-                || (!routine
-                        && triggers.subSet(part.start(), part.end()).isEmpty()
-                        && own.stream().noneMatch(Statement.Control.class::isInstance));
-        List<Masking.Result> results = analysis.flows().results().subMap(part.start(), part.end()).values().stream()
-                .map(this::result)
-                .toList();
-        return new Masking.Step(results, inOrder, others, !listedRoutines.isEmpty());
+        List<Masking.Result> results = new ArrayList<>();
+        for (Shape shape :
+                analysis.flows().results().subMap(part.start(), part.end()).values()) {
+            results.add(result(shape));
+        }
+        boolean inOrder = analysis.lookup().dialect() != Dialect.TSQL || !anyIn(part, disorder);
+        return new Masking.Step(results, inOrder, anyIn(part, others), byName);
+    }
+
+    private static boolean anyIn(Script.Part part, NavigableSet<Integer> offsets) {
+        Integer first = offsets.ceiling(part.start());
+        return first != null && first < part.end();
     }
 
     private Masking.Result result(Shape shape) {
-        List<Masking.Column> columns = shape.placed().stream()
-                .map(field -> new Masking.Column(
-                        field.name(), taints.of(field.value()).shown(), unmasked.holds(field.value())))
-                .toList();
-        List<Field> rest = shape.unplaced();
-        Mask any = rest.stream()
-                .map(field -> taints.of(field.value()).shown())
-                .filter(Objects::nonNull)
-                .reduce(Mask::stricter)
-                .map(Mask::plain)
-                .orElse(null);
-        return new Masking.Result(columns, rest.isEmpty() ? null : new Masking.Column("", any, false));
+        List<Masking.Column> columns = new ArrayList<>();
+        for (Field field : shape.placed()) {
+            columns.add(
+                    new Masking.Column(field.name(), taints.of(field.value()).shown(), unmasked.holds(field.value())));
+        }
+        if (columns.size() == shape.fields().size()) {
+            return new Masking.Result(columns, null);
+        }
+        Mask any = null;
+        for (Field field : shape.unplaced()) {
+            any = Mask.strictest(any, taints.of(field.value()).shown());
+        }
+        return new Masking.Result(columns, new Masking.Column("", any == null ? null : any.plain(), false));
     }
 }

@@ -6,14 +6,12 @@ import dev.sqlguard.policy.Policy;
 import dev.sqlguard.policy.Verdict;
 import dev.sqlguard.policy.analysis.Analysis;
 import dev.sqlguard.policy.analysis.Objection;
-import dev.sqlguard.policy.analysis.Reach;
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.lineage.Taints;
 import dev.sqlguard.policy.protection.Access;
 import dev.sqlguard.policy.protection.Masks;
 import dev.sqlguard.policy.protection.Principal;
-import dev.sqlguard.policy.protection.Protection;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Script;
@@ -24,6 +22,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies every rule to one analysis. */
 public final class Rules {
@@ -31,20 +30,18 @@ public final class Rules {
     private final Analysis analysis;
     private final Masks masks;
     private final Access access;
-    private final Taints taints;
+
     private final AllowList listed;
     private final List<Functions.Use> functions;
     private final List<Impact> impacts = new ArrayList<>();
+    private @Nullable Taints taints;
 
     public Rules(Policy policy, Analysis analysis, Masks masks, Access access) {
         this.policy = policy;
         this.analysis = analysis;
         this.masks = masks;
         this.access = access;
-        this.taints = new Taints(
-                analysis.flows().graph(),
-                analysis.lookup().hasCatalog() ? masks : Protection.NONE.masksFor(Principal.ANYONE),
-                true);
+
         this.listed = new AllowList(policy.allow().functions(), Lookup.Space.ROUTINES, analysis.lookup());
         // In read-only mode a listed function gets no leave to write, though it is still trusted with what it reads.
         this.functions = Functions.classify(
@@ -55,74 +52,114 @@ public final class Rules {
 
     /** {@code lexer} reads the bodies of functions. */
     public List<Objection> objections(Function<String, List<Token>> lexer) {
-        boolean readOnlyTransaction = impacts.stream().allMatch(impact -> impact.effect() == Effect.READ);
-        List<Objection> objections = check(
+        List<Objection> objections = new ArrayList<>();
+        check(
+                objections,
                 new ForbiddenRule(),
                 new OptionRule(),
-                new FunctionRule(functions, readOnlyTransaction || policy.readOnly()),
+                new FunctionRule(functions, effect() == Effect.READ || policy.readOnly()),
                 new ProcedureRule(policy),
                 new SchemaRule(policy),
                 policy.readOnly() ? new ReadOnlyRule(functions) : new WriteRule());
-        boolean denied = objections.stream().anyMatch(objection -> policy.verdict(objection.code()) == Verdict.DENY);
-        if (denied || !analysis.lookup().hasCatalog()) {
+        if (!analysis.lookup().hasCatalog() || denies(objections)) {
             return objections;
         }
         // Findings about masks name columns, so they wait until the caller is known to be allowed the tables.
-        List<Objection> refusals = check(new AccessRules(access));
-        objections.addAll(
-                !refusals.isEmpty()
-                        ? refusals
-                        : check(
-                                new MaskRules(taints, writes()),
-                                new StarRule(policy.protection().piiTables()),
-                                new SidestepRule(analysis.lookup(), masks, access, listed, lexer)));
-        return objections;
-    }
-
-    private List<Objection> check(Rule... rules) {
-        List<Objection> objections = new ArrayList<>();
-        for (Rule rule : rules) {
-            objections.addAll(rule.check(analysis));
+        if (check(objections, new AccessRules(access))) {
+            check(
+                    objections,
+                    new MaskRules(taints(), effect() == Effect.WRITE),
+                    new StarRule(policy.protection().piiTables()),
+                    new SidestepRule(analysis.lookup(), masks, access, listed, lexer));
         }
         return objections;
     }
 
-    private boolean writes() {
-        return impacts.stream().anyMatch(impact -> impact.effect() == Effect.WRITE);
+    private boolean denies(List<Objection> objections) {
+        for (Objection objection : objections) {
+            if (policy.verdict(objection.code()) == Verdict.DENY) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Taints taints() {
+        if (taints == null) {
+            Taints.Distrust unmasked = access.restricted() ? Taints.Distrust.ECHOES : Taints.Distrust.NONE;
+            taints = taints(masks, masks.any() ? Taints.Distrust.ALL : unmasked);
+        }
+        return taints;
+    }
+
+    private Taints taints(Masks holding, Taints.Distrust distrust) {
+        return new Taints(analysis.flows().graph(), analysis.lookup().dialect(), holding, distrust);
+    }
+
+    /** The literals that meet a column which is masked for anyone, whatever this caller may see in the clear. */
+    public List<Expression.Literal> personalLiterals() {
+        Taints everyones = taints != null && !taints.guesses() && !masks.personal()
+                ? taints
+                : taints(policy.protection().masksFor(Principal.ANYONE), Taints.Distrust.NONE);
+        return everyones.any() ? everyones.meetings(analysis.flows().writes()) : List.of();
+    }
+
+    /** Adds what these rules find, and tells whether that was nothing. */
+    private boolean check(List<Objection> objections, Rule... rules) {
+        int before = objections.size();
+        for (Rule rule : rules) {
+            List<Objection> found = rule.check(analysis);
+            if (!found.isEmpty()) {
+                objections.addAll(found);
+            }
+        }
+        return objections.size() == before;
+    }
+
+    private Effect effect() {
+        Effect furthest = Effect.READ;
+        for (Impact impact : impacts) {
+            furthest = furthest.furthest(impact.effect());
+        }
+        return furthest;
     }
 
     public Masking masking(Script script) {
-        List<Name> routines = new ArrayList<>(analysis.procedures());
-        if (!policy.allow().functions().isEmpty()) {
-            Stream.concat(
-                            analysis.functions().stream().map(Analysis.FunctionUse::name),
-                            analysis.functionsInViews().stream())
-                    .filter(name ->
-                            analysis
-                                    .lookup()
-                                    .candidates(
-                                            name,
-                                            Lookup.Space.ROUTINES,
-                                            analysis.lookup().searchPath())
-                                    .stream()
-                                    .anyMatch(function -> listed.holds(function.name())))
-                    .forEach(routines::add);
+        List<Name> routines = listedRoutines();
+        ResultMasks results = new ResultMasks(analysis, taints(), masks, routines);
+        List<Masking.Step> steps = new ArrayList<>();
+        for (Script.Part part : script.parts()) {
+            steps.add(results.step(part));
         }
-        ResultMasks results = new ResultMasks(analysis, taints, masks, script, routines);
-        boolean guarded = taints.any() || (access.restricted() && writes());
-        Set<String> typed = analysis.flows().graph().literals().stream()
-                .map(Expression.Literal::text)
-                .collect(Collectors.toSet());
-        return new Masking(
-                masks,
-                script.parts().stream().map(results::step).toList(),
-                guarded || (masks.any() && !routines.isEmpty()),
-                taints.any() && !analysis.reach().touches().stream().allMatch(touch -> touch.need() == Reach.Need.READ),
-                typed);
+        boolean hidesErrors = taints().any()
+                || (access.restricted() && effect() == Effect.WRITE)
+                || (masks.any() && !routines.isEmpty());
+        boolean hidesMessages = taints().any() && analysis.reach().changesAny();
+        Set<String> typed = hidesMessages
+                ? analysis.flows().graph().literals().stream()
+                        .map(Expression.Literal::text)
+                        .collect(Collectors.toSet())
+                : Set.of();
+        return new Masking(masks, steps, hidesErrors, hidesMessages, typed);
+    }
+
+    private List<Name> listedRoutines() {
+        if (policy.allow().functions().isEmpty()) {
+            return analysis.procedures();
+        }
+        Stream<Name> called = Stream.concat(
+                analysis.functions().stream().map(Analysis.FunctionUse::name), analysis.functionsInViews().stream());
+        return Stream.concat(analysis.procedures().stream(), called.filter(this::mayBeListed))
+                .toList();
+    }
+
+    private boolean mayBeListed(Name function) {
+        return analysis.lookup().candidates(function, Lookup.Space.ROUTINES).stream()
+                .anyMatch(candidate -> listed.holds(candidate.name()));
     }
 
     public boolean callsListedFunction() {
-        return functions.stream().anyMatch(use -> use.kind() == Functions.Kind.LISTED);
+        return !functions.isEmpty() && functions.stream().anyMatch(use -> use.kind() == Functions.Kind.LISTED);
     }
 
     /** Everything that makes a step more than a plain read. */

@@ -23,6 +23,9 @@ final class SchemaRule implements Rule {
 
     @Override
     public List<Objection> check(Analysis analysis) {
+        if (analysis.schemaChanges().isEmpty()) {
+            return List.of();
+        }
         AllowList truncate = new AllowList(policy.allow().truncate(), Lookup.Space.RELATIONS, analysis.lookup());
         AllowList dropColumn = new AllowList(policy.allow().dropColumn(), Lookup.Space.RELATIONS, analysis.lookup());
         return analysis.schemaChanges().stream()

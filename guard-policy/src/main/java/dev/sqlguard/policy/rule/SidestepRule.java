@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Lets an unlisted function of the user's own run only where it cannot get around a mask or an access rule. Its body
@@ -28,8 +27,18 @@ import java.util.stream.Stream;
  */
 final class SidestepRule implements Rule {
     private static final int MAX_BODIES = 50;
-    private static final Set<String> DYNAMIC =
-            Set.of("EXEC", "EXECUTE", "CALL", "OPENQUERY", "OPENROWSET", "OPENDATASOURCE", "EXTERNAL", "FETCH");
+
+    /** Words by which a body runs or reads what its text does not name. */
+    private static final Set<String> DYNAMIC = Set.of(
+            "EXEC",
+            "EXECUTE",
+            "CALL",
+            "OPENQUERY",
+            "OPENROWSET",
+            "OPENDATASOURCE",
+            "EXTERNAL",
+            "FETCH",
+            "ERROR_MESSAGE");
 
     private final Lookup lookup;
     private final Masks masks;
@@ -52,14 +61,16 @@ final class SidestepRule implements Rule {
             return List.of();
         }
         List<Objection> objections = new ArrayList<>();
-        analysis.functions().stream()
-                .map(Analysis.FunctionUse::name)
-                .filter(this::sidesteps)
-                .forEach(name -> objections.add(objection(name, name.offset(), "")));
-        analysis.functionsInViews().stream()
-                .filter(this::sidesteps)
-                .forEach(name -> objections.add(
-                        objection(name, analysis.statements().get(0).offset(), ", which a view here calls,")));
+        for (Analysis.FunctionUse use : analysis.functions()) {
+            if (sidesteps(use.name())) {
+                objections.add(objection(use.name(), use.name().offset(), ""));
+            }
+        }
+        for (Name name : analysis.functionsInViews()) {
+            if (sidesteps(name)) {
+                objections.add(objection(name, analysis.statements().get(0).offset(), ", which a view here calls,"));
+            }
+        }
         return objections;
     }
 
@@ -79,10 +90,14 @@ final class SidestepRule implements Rule {
                     .lowerCase()
                     .equals("sys");
         }
-        return lookup.candidates(function, Lookup.Space.ROUTINES, lookup.searchPath()).stream()
-                .anyMatch(candidate -> candidate.origin() == SchemaObject.Origin.USER
-                        && !listed.holds(candidate.name())
-                        && bodyExposes(candidate));
+        for (SchemaObject candidate : lookup.candidates(function, Lookup.Space.ROUTINES)) {
+            if (candidate.origin() == SchemaObject.Origin.USER
+                    && !listed.holds(candidate.name())
+                    && bodyExposes(candidate)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean bodyExposes(SchemaObject object) {
@@ -163,9 +178,7 @@ final class SidestepRule implements Rule {
     }
 
     private boolean isMasked(SchemaObject table, SchemaObject.Column column) {
-        List<ColumnName> names = Stream.concat(Stream.of(table.name()), table.ancestors().stream())
-                .map(name -> new ColumnName(name, column.name()))
-                .toList();
+        List<ColumnName> names = table.namesOf(column.name());
         return masks.forColumn(names).isPresent()
                 || masks.forParts(names, column.parts()).isPresent();
     }

@@ -16,6 +16,9 @@ final class StarRule implements Rule {
 
     @Override
     public List<Objection> check(Analysis analysis) {
+        if (tables.isEmpty()) {
+            return List.of();
+        }
         return analysis.reach().stars().entrySet().stream()
                 .filter(star -> tables.stream().anyMatch(pattern -> pattern.matchesTable(star.getKey())))
                 .map(star -> new Objection(

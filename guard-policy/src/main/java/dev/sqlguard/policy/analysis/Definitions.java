@@ -1,0 +1,238 @@
+package dev.sqlguard.policy.analysis;
+
+import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.Dialect;
+import dev.sqlguard.policy.catalog.ColumnName;
+import dev.sqlguard.policy.catalog.Lookup;
+import dev.sqlguard.policy.lineage.Flow;
+import dev.sqlguard.policy.lineage.Graph;
+import dev.sqlguard.policy.lineage.Use;
+import dev.sqlguard.policy.lineage.Value;
+import dev.sqlguard.policy.syntax.Alias;
+import dev.sqlguard.policy.syntax.Expression;
+import dev.sqlguard.policy.syntax.Identifier;
+import dev.sqlguard.policy.syntax.Name;
+import dev.sqlguard.policy.syntax.Operator;
+import dev.sqlguard.policy.syntax.Query;
+import dev.sqlguard.policy.syntax.Source;
+import dev.sqlguard.policy.syntax.Statement;
+import dev.sqlguard.policy.syntax.SyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Resolves the statements that create, change or drop a table, view or index. */
+final class Definitions {
+    private final Lookup lookup;
+    private final Facts facts;
+    private final Graph graph;
+    private final Tables tables;
+    private final TableNames names;
+    private final Queries queries;
+    private final Expressions expressions;
+    private final Scope empty;
+
+    Definitions(Lookup lookup, Facts facts, Tables tables, Queries queries, Scope empty) {
+        this.lookup = lookup;
+        this.facts = facts;
+        this.graph = facts.graph;
+        this.tables = tables;
+        this.names = new TableNames(lookup);
+        this.queries = queries;
+        this.expressions = queries.expressions();
+        this.empty = empty;
+    }
+
+    /** Walks a definition, with an eye to the columns that its tables may get later. */
+    void walk(Statement.Define define) {
+        int firstUse = facts.uses.size();
+        int firstValue = graph.size();
+        facts.storing = define.target() != null
+                && !names.isTemporary(define.target())
+                && (define.query() == null || define.change() != Statement.Change.CREATE_TABLE);
+        define(define);
+        if (lookup.dialect() == Dialect.POSTGRES && !facts.wholeRows.isEmpty()) {
+            graph.steering(facts.wholeRows, facts.uses.subList(firstUse, facts.uses.size()), firstValue)
+                    .forEach(row -> facts.use(Use.Kind.WHOLE_ROW, graph.unknown("a whole row"), row.offset()));
+        }
+        facts.wholeRows.clear();
+        facts.storing = false;
+    }
+
+    private void define(Statement.Define define) {
+        Name name = define.target();
+        if (name == null) {
+            facts.schemaChanges.add(new Analysis.SchemaChange(define.offset(), define.change(), null));
+            return;
+        }
+        int before = facts.tables.size();
+        int touched = facts.touches.size();
+        Shape rows = define.query() == null
+                ? null
+                : queries.query(define.query(), empty).renamed(new Alias(name.last(), define.columns()), lookup, graph);
+        if (rows != null && define.change() == Statement.Change.CREATE_TABLE) {
+            tables.createFrom(name, rows);
+            return;
+        }
+        if (define.query() != null && passesWrites(define.query()) && !names.isTemporary(name)) {
+            List.copyOf(facts.touches.subList(touched, facts.touches.size()))
+                    .forEach(touch ->
+                            facts.touches.add(new Reach.Touch(touch.name(), touch.table(), Reach.Need.WRITE_THROUGH)));
+        }
+        Tables.Resolved table = rows != null
+                ? tables.create(name, rows, true, List.copyOf(facts.tables.subList(before, facts.tables.size())))
+                : define.change() == Statement.Change.CREATE_TABLE
+                        ? tables.create(name, declared(define), false, null)
+                        : changed(define, name);
+        expressionsOf(define, name, table);
+        define.references().forEach(reference -> tables.touch(tables.use(reference, false), Reach.Need.READ));
+        facts.schemaChanges.add(new Analysis.SchemaChange(define.offset(), define.change(), table.target()));
+    }
+
+    private void expressionsOf(Statement.Define define, Name name, Tables.Resolved table) {
+        if (define.parents().size() > 1 && lookup.hasCatalog()) {
+            throw new SyntaxException(
+                    Code.SQL_UNSUPPORTED,
+                    define.parents().get(1).offset(),
+                    "A second parent would show the first one's rows under other rules. Inherit from one table.");
+        }
+        List<Field> fields =
+                new ArrayList<>(table.shape().plus(Field.gap(graph.plain())).fields());
+        for (Name parent : define.parents()) {
+            Tables.Resolved resolved = tables.use(parent, false);
+            tables.touch(resolved, Reach.Need.WRITE_ALL);
+            fields.addAll(resolved.shape().fields());
+        }
+        if (define.change() == Statement.Change.ADD) {
+            // A new column that is called as its table is hides the whole row.
+            define.columns().stream()
+                    .filter(column -> lookup.key(column).equals(lookup.key(name.last())))
+                    .forEach(column -> fields.add(Field.computed(
+                            lookup.spelling(column), graph.named(column.text(), column.offset(), graph.plain()))));
+        }
+        Scope own = empty.inner();
+        own.add(name.last(), new Shape(fields), table);
+        for (Expression expression : define.expressions()) {
+            if (define.change() == Statement.Change.CREATE_TABLE
+                    && expression instanceof Expression.Operation unique
+                    && unique.operator() == Operator.GROUP) {
+                // A new table's key tells no more than a UNIQUE beside its column does.
+                expressions.use(Use.Kind.TALLY, unique.operands(), own);
+                continue;
+            }
+            if (acceptForeignKey(expression, own)) {
+                continue;
+            }
+            // A bare column is a key, except in a new column, where it would be a copy.
+            boolean key = define.change() == Statement.Change.CREATE_INDEX
+                    || (expression instanceof Expression.Column
+                            && define.change() == Statement.Change.ADD
+                            && define.columns().isEmpty());
+            expressions.use(key ? Use.Kind.GROUP : Use.Kind.DEFINITION, expression, own);
+        }
+        if (!define.parents().isEmpty()) {
+            tables.inherits(name);
+        }
+    }
+
+    /** A foreign key's values are also in the column that it references, so they are judged as a copy to there. */
+    private boolean acceptForeignKey(Expression expression, Scope own) {
+        // No engine takes a subquery in a check, so nothing else that runs has this form.
+        if (expression instanceof Expression.Operation in
+                && in.operator() == Operator.IN
+                && in.operands().size() == 2
+                && in.operands().get(0) instanceof Expression.Column column
+                && in.operands().get(1) instanceof Expression.Subquery keys) {
+            facts.flows.add(new Flow(
+                    expressions.value(column, own),
+                    expressions.value(keys, empty),
+                    column.name().offset(),
+                    false));
+            return true;
+        }
+        return false;
+    }
+
+    /** Whether the engine might let a write to a view of this query through to its tables. */
+    private boolean passesWrites(Query query) {
+        boolean tsql = lookup.dialect() == Dialect.TSQL;
+        if (query.body() instanceof Query.Select select) {
+            return lookup.dialect() != Dialect.SQLITE
+                    && !select.distinct()
+                    && select.groupBy().isEmpty()
+                    && (tsql || (select.from().size() == 1 && select.from().get(0) instanceof Source.Table));
+        }
+        return query.body() instanceof Query.Nested nested ? passesWrites(nested.query()) : tsql;
+    }
+
+    private Shape declared(Statement.Define define) {
+        Shape columns = new Shape(define.columns().stream()
+                .map(column -> Field.computed(lookup.spelling(column), graph.plain()))
+                .toList());
+        // LIKE, INHERITS and PARTITION OF bring columns of their own.
+        boolean inherits =
+                lookup.dialect() == Dialect.POSTGRES && !define.references().isEmpty();
+        return inherits || columns.fields().isEmpty() ? columns.behind(graph.plain()) : columns;
+    }
+
+    /** PostgreSQL fixes what a view's names mean when it is made. The others let a new column in. */
+    private void added(Tables.Resolved table, Identifier column) {
+        if (lookup.dialect() != Dialect.POSTGRES && !table.target().temporary()) {
+            Value stored = table.table() == null
+                    ? graph.plain()
+                    : graph.stored(new ColumnName(table.table().name(), column.text()));
+            facts.use(Use.Kind.NEW_COLUMN, graph.named(column.text(), column.offset(), stored), column.offset());
+        }
+    }
+
+    private Tables.Resolved changed(Statement.Define define, Name name) {
+        Statement.Change change = define.change();
+        if (change == Statement.Change.DROP_INDEX && lookup.dialect() != Dialect.TSQL) {
+            // The name is the index's own, and we cannot tell whose index it is.
+            facts.touches.add(new Reach.Touch(name, null, Reach.Need.WRITE_ALL));
+            return new Tables.Resolved(new Target(name, Target.Kind.STORED), Shape.EMPTY, null);
+        }
+        Tables.Resolved table = tables.resolve(name, true);
+        tables.touch(table, Reach.Need.WRITE_ALL);
+        Columns columns = Columns.of(table.shape(), lookup, graph);
+        define.columns().forEach(column -> facts.written(columns.named(column), column.offset()));
+        if (change == Statement.Change.RENAME
+                && (table.table() != null || table.target().temporary())) {
+            List<Value> renamed = define.columns().isEmpty()
+                    ? table.shape().values()
+                    : columns.meanings(define.columns().get(0));
+            renamed.forEach(value -> facts.use(Use.Kind.RENAME, value, define.offset()));
+        }
+
+        if (table.target().temporary()) {
+            temporaryChanged(define, table, columns);
+        }
+        if (change == Statement.Change.ADD) {
+            define.columns().forEach(column -> added(table, column));
+        }
+        if (change == Statement.Change.DROP_TABLE
+                || change == Statement.Change.DROP_VIEW
+                || change == Statement.Change.RENAME) {
+            tables.forget(table, change);
+        } else if (change == Statement.Change.ADD || change == Statement.Change.DROP_COLUMN) {
+            tables.alter(table, change);
+        }
+        return table;
+    }
+
+    /** What a person would be asked to approve of a stored table. Nobody is asked about a temporary one. */
+    private void temporaryChanged(Statement.Define define, Tables.Resolved table, Columns columns) {
+        if (define.change() == Statement.Change.ALTER_COLUMN) {
+            // A new type can cut what the column holds.
+            define.columns()
+                    .forEach(column ->
+                            facts.use(Use.Kind.DEFINITION, graph.any(columns.meanings(column)), column.offset()));
+        } else if (define.change() == Statement.Change.STATISTICS) {
+            // They count each column's NULLs and distinct values.
+            table.shape().values().forEach(value -> facts.use(Use.Kind.TALLY, value, define.offset()));
+        } else if (define.change() == Statement.Change.RENAME
+                && define.columns().isEmpty()) {
+            // The tree lacks the new name, which could be a stored table's.
+            facts.use(Use.Kind.HIDING, graph.echo(Objection.shown(table.target().name())), define.offset());
+        }
+    }
+}
