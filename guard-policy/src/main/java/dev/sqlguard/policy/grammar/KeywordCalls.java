@@ -68,14 +68,16 @@ final class KeywordCalls extends Reader {
         close();
     }
 
+    // The server puts nested columns after the others of their level, wherever they are written.
     private void tableColumns(Token function, List<Identifier> columns) {
+        List<Identifier> nested = new ArrayList<>();
         do {
             if (tokens.accept("NESTED", "PATH")
                     || (tokens.peek(1).kind() == Token.Kind.STRING && tokens.accept("NESTED"))) {
                 expect(Token.Kind.STRING, "a path");
                 options(function);
                 expect("COLUMNS");
-                nestedColumns(function, columns);
+                nestedColumns(function, nested);
             } else {
                 columns.add(identifier());
                 if (!tokens.accept("FOR", "ORDINALITY")) {
@@ -84,6 +86,7 @@ final class KeywordCalls extends Reader {
                 }
             }
         } while (tokens.accept(","));
+        columns.addAll(nested);
     }
 
     private void arguments(Token function) {

@@ -132,10 +132,14 @@ abstract class Reader extends Production {
         return postgres ? !Keywords.postgresReserves(token.key()) : !Keywords.sqliteReserves(token.key());
     }
 
-    /** Whether an alias without AS comes next. */
+    /** Whether an alias without AS comes next, and not a word that the engine takes for a keyword in this place. */
     final boolean atBareAlias() {
-        return isName(tokens.peek())
-                && (postgres || !(tokens.atAny(Keywords.JOIN_KINDS) || tokens.at("INDEXED") || atWindowClause()));
+        if (!isName(tokens.peek())) {
+            return false;
+        }
+        return postgres
+                ? !tokens.at("FORMAT", "JSON")
+                : !tokens.atAny(Keywords.JOIN_KINDS) && !tokens.at("INDEXED") && !atWindowClause();
     }
 
     final boolean atWindowClause() {

@@ -107,17 +107,16 @@ final class Selects extends Reader {
     // Grouping sets are flattened, since a key inside one may be an output column's name or number like any other.
     private void groupingKeys(List<Expression> keys) {
         do {
-            if (postgres && acceptGroupingSet()) {
+            if (postgres && tokens.accept("GROUPING", "SETS")) {
                 open();
                 groupingKeys(keys);
                 close();
+            } else if (postgres && tokens.peek(1).is("(") && tokens.acceptAny("ROLLUP", "CUBE")) {
+                // These hold plain expressions, among which cube(a) calls a function.
+                row().forEach(key -> addGroupingKeys(key, keys));
             } else if (!tokens.accept("(", ")")) {
                 addGroupingKeys(expression(), keys);
             }
         } while (tokens.accept(","));
-    }
-
-    private boolean acceptGroupingSet() {
-        return tokens.accept("GROUPING", "SETS") || (tokens.peek(1).is("(") && tokens.acceptAny("ROLLUP", "CUBE"));
     }
 }

@@ -19,7 +19,7 @@ final class TableElements extends Reader {
     private static final Set<String> TABLE_CONSTRAINTS = Words.of("CONSTRAINT PRIMARY UNIQUE CHECK FOREIGN NOT");
     private static final Set<String> BEFORE_NAME = Words.of("CONSTRAINT COLLATE MATCH COMPRESSION STORAGE");
     private static final Set<String> OPTIONS = Words.of("""
-            NOT NULL PRIMARY FOREIGN KEY UNIQUE NULLS DISTINCT INCLUDE ASC DESC AUTOINCREMENT ON CONFLICT ROLLBACK ABORT
+            NOT NULL PRIMARY KEY UNIQUE NULLS DISTINCT INCLUDE ASC DESC AUTOINCREMENT ON CONFLICT ROLLBACK ABORT
             FAIL IGNORE REPLACE DELETE UPDATE INSERT SET CASCADE RESTRICT NO ACTION DEFERRABLE INITIALLY DEFERRED
             IMMEDIATE GENERATED ALWAYS STORED VIRTUAL INHERIT VALID ENFORCED""");
     private static final Set<String> BEFORE_KEYS = Words.of("KEY UNIQUE DISTINCT INCLUDE NULL DEFAULT");
@@ -56,10 +56,20 @@ final class TableElements extends Reader {
                 label();
             }
         } else if (tokens.atAny(TABLE_CONSTRAINTS) || atExclusion()) {
-            constraints();
+            tableConstraint();
         } else {
             column();
         }
+    }
+
+    private void tableConstraint() {
+        if (tokens.accept("CONSTRAINT")) {
+            identifier();
+        }
+        if (postgres && tokens.accept("NOT", "NULL")) {
+            expressions.add(operation(Operator.IS_NULL, new Expression.Column(Name.of(identifier()))));
+        }
+        constraints();
     }
 
     void column() {
@@ -87,16 +97,12 @@ final class TableElements extends Reader {
     void constraints() {
         while (acceptExpression() || acceptName() || acceptOption()) {
             Token word = tokens.previous();
-            primary = word.is("PRIMARY") || (primary && !word.is("FOREIGN"));
+            primary |= word.is("PRIMARY");
             if (tokens.at("(") && BEFORE_KEYS.contains(word.key())) {
                 List<Expression> keys = keys();
 
-                boolean unique = word.is("UNIQUE") || (word.is("KEY") && primary && !mayBeRowId(keys));
-                if (word.is("KEY") && !primary && tokens.at("REFERENCES")) {
-                    referencing = keys;
-                } else {
-                    expressions.addAll(unique ? List.of(new Expression.Operation(Operator.GROUP, keys)) : keys);
-                }
+                boolean unique = word.is("UNIQUE") || (word.is("KEY") && !mayBeRowId(keys));
+                expressions.addAll(unique ? List.of(new Expression.Operation(Operator.GROUP, keys)) : keys);
             }
         }
     }
@@ -184,10 +190,12 @@ final class TableElements extends Reader {
     }
 
     private boolean acceptName() {
-        if (tokens.accept("REFERENCES")) {
+        if (tokens.accept("FOREIGN", "KEY")) {
+            referencing = parenthesised(() -> new Expression.Column(Name.of(foreignKeyColumn())));
+        } else if (tokens.accept("REFERENCES")) {
             Name table = name();
             references.add(table);
-            List<Identifier> keys = columnNames();
+            List<Identifier> keys = tokens.at("(") ? parenthesised(this::foreignKeyColumn) : List.of();
             referenced = Expression.Subquery.of(table, keys);
             expressions.addAll(Expression.Subquery.foreignKey(referencing, table, keys));
         } else if (referenced != null && tokens.accept("UPDATE", "CASCADE")) {
@@ -203,6 +211,13 @@ final class TableElements extends Reader {
             return false;
         }
         return true;
+    }
+
+    private Identifier foreignKeyColumn() {
+        if (postgres && isName(tokens.peek(1))) {
+            expect("PERIOD");
+        }
+        return identifier();
     }
 
     private boolean acceptOption() {

@@ -160,7 +160,8 @@ final class Terms extends Reader {
             return new Expression.Operation(Operator.ROW, optionalRow());
         }
         if (tokens.at("TREAT")) {
-            return cast();
+            // The server calls whichever built-in function has the name of the type: treat(9 AS pg_sleep).
+            throw unsupported("TREAT calls a function by a type's name, and is not supported. Write CAST.");
         }
         return tokens.atAny(KeywordCalls.FUNCTIONS) ? new KeywordCalls(input).read() : named();
     }

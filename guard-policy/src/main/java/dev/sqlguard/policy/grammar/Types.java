@@ -5,6 +5,7 @@ import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -20,19 +21,31 @@ final class Types extends Reader {
         if (!postgres) {
             return sqliteType();
         }
+        tokens.accept("SETOF");
         boolean interval = tokens.at("INTERVAL");
         Name type = postgresType();
         if (interval) {
             intervalFields();
         }
-        tokens.accept("ARRAY");
+        return acceptArrayBounds() ? arrayOf(type) : type;
+    }
+
+    private boolean acceptArrayBounds() {
+        boolean array = tokens.accept("ARRAY");
         while (tokens.accept("[")) {
-            if (tokens.at(Token.Kind.NUMBER)) {
-                tokens.next();
-            }
+            tokens.accept(Token.Kind.NUMBER);
             expect("]");
+            array = true;
         }
-        return type;
+        return array;
+    }
+
+    // A cast to text cannot fail, but one to text[] can, with the value in its message.
+    private static Name arrayOf(Name element) {
+        List<Identifier> parts = new ArrayList<>(element.parts());
+        Identifier last = element.last();
+        parts.set(parts.size() - 1, new Identifier(last.text() + "[]", last.quoted(), last.offset()));
+        return new Name(parts);
     }
 
     /** Whether the PostgreSQL type that comes next silently keeps only the start of a value: "char", or a negative scale. */

@@ -46,7 +46,10 @@ public sealed interface Expression {
         }
     }
 
-    /** CAST, CONVERT, {@code ::} or a typed literal. A style or culture argument follows the value in operands. */
+    /**
+     * CAST, CONVERT, {@code ::} or a typed literal. A style or culture argument follows the value in operands. The name
+     * of an array type ends in {@code []}.
+     */
     record Cast(List<Expression> operands, Name type) implements Expression {}
 
     /** A method or field of a value: {@code doc.value('.', 'int')}, {@code (address).city}, {@code (address).*}. */

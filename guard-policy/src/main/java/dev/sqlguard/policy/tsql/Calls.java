@@ -64,8 +64,16 @@ final class Calls extends Reader {
         return new Name(name.parts().subList(0, name.parts().size() - 1));
     }
 
+    /** Reads what follows the name of a method or property. What an XQuery reads is listed after the arguments. */
     Expression member(Expression receiver, Identifier name) {
-        return new Expression.Member(receiver, name, tokens.at("(") ? arguments() : List.of());
+        if (!tokens.at("(")) {
+            return new Expression.Member(receiver, name, List.of());
+        }
+        List<Expression> arguments = arguments();
+        if (!arguments.isEmpty() && arguments.get(0) instanceof Expression.Literal query) {
+            arguments.addAll(XQueries.bindings(query));
+        }
+        return new Expression.Member(receiver, name, arguments);
     }
 
     /** Reads what follows {@code type::}. A method of a user's CLR type runs their code, so it counts as a call. */

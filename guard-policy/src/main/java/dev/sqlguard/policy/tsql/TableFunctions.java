@@ -3,6 +3,7 @@ package dev.sqlguard.policy.tsql;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.descent.Words;
 import dev.sqlguard.policy.lexer.Token;
+import dev.sqlguard.policy.syntax.Alias;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
@@ -163,11 +164,30 @@ final class TableFunctions extends Reader {
             }
         } while (tokens.accept(","));
         close();
+        if (input != null && function.last().lowerCase().equals("predict")) {
+            // The model, which the caller can supply, may pass on any column of the data.
+            arguments.add(new Expression.Star(Name.of(aliasOf(input)), function.offset()));
+        }
         boolean searches = function.last().lowerCase().equals("vector_search");
         Source rows = searches ? source(function, arguments, List.of(), List.of()) : withSchema(function, arguments);
         tokens.accept("WITH", "(", "FORCE_ANN_ONLY", ")");
         return input == null
                 ? rows
                 : new Source.Join(input, List.of(new Source.Link(rows, null, List.of(), false, true)), null);
+    }
+
+    private Identifier aliasOf(Source data) {
+        Alias alias = null;
+        if (data instanceof Source.Table table) {
+            alias = table.alias();
+        } else if (data instanceof Source.Derived derived) {
+            alias = derived.alias();
+        } else if (data instanceof Source.Variable variable) {
+            alias = variable.alias();
+        }
+        if (alias == null) {
+            throw unsupported("PREDICT needs one table or subquery with an alias. Write DATA = name AS d.");
+        }
+        return alias.name();
     }
 }

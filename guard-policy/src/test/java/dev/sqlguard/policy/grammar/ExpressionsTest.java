@@ -81,6 +81,10 @@ class ExpressionsTest {
             a = ANY(b)                           § OTHER(a b)
             trim(LEADING b FROM a)               § Call(function=trim arguments=[a b])
             system_user                          § system_user
+            a::setof text                        § Cast(operands=[a] type=text)
+            a::s.t(3)[2][]                       § Cast(operands=[a] type=s.t[])
+            CAST(a AS text ARRAY)                § Cast(operands=[a] type=text[])
+            json_array(SELECT t.a FROM t FORMAT JSON) § Call(function=json_array arguments=[Select(items=[t.a] from=[t])])
             a[b:c]                               § OTHER(a b c)
             json_object(key VALUE value, path: error) § Call(function=json_object arguments=[key value path error])
             """)

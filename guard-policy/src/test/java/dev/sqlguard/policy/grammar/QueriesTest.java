@@ -56,6 +56,7 @@ class QueriesTest {
             POSTGRES § a JOIN b JOIN c ON x ON y § [Join(first=a links=[Link(source=Join(first=b links=[Link(source=c on=x inner=true)]) on=y inner=true)])]
             POSTGRES § LATERAL (VALUES (x)) v (n) § [Derived(query=[[x]] alias=Alias(name=v columns=[n]) lateral=true)]
             POSTGRES § f() AS r (x int, y text) § [Function(call=Call(function=f) columns=[x y] alias=r)]
+            POSTGRES § json_table(a, b COLUMNS (NESTED '$' COLUMNS (x int), y int)) § [Function(call=Call(function=json_table arguments=[a b]) columns=[y x])]
             POSTGRES § ONLY a                § [Table(name=a hints=[ONLY])]
             """)
     void sourcesNestAsTheEngineNestsThem(Dialect dialect, String from, String tree) {
@@ -70,6 +71,8 @@ class QueriesTest {
             SELECT a INTO temp FROM t § Select(items=[a] into=temp from=[t])
             (TABLE t FOR KEY SHARE) ORDER BY a § Query(body=Select(items=[*] from=[t]) orderBy=[a] lock=SHARE)
             SELECT a GROUP BY ROLLUP (a, (b, c)), GROUPING SETS ((), d) § Select(items=[a] groupBy=[a b c d])
+            SELECT a GROUP BY GROUPING SETS (CUBE (a), ROLLUP (cube(b))) § Select(items=[a] groupBy=[a Call(function=cube arguments=[b])])
+            SELECT a FROM t format § Select(items=[a] from=[Table(name=t alias=format)])
             WITH d AS (DELETE FROM t) SELECT a § Query(with=[Definition(alias=d query=Write(verb=DELETE target=t actions=[Delete()]))] body=[a])
             """)
     void postgresClausesReachTheTree(String sql, String tree) {
@@ -96,6 +99,8 @@ class QueriesTest {
             POSTGRES § SELECT a FROM t JOIN u WHERE b  § WHERE § SQL_SYNTAX
             POSTGRES § SELECT (a; SELECT b)            § ; § SQL_SYNTAX
             POSTGRES § SELECT a FROM order             § order § SQL_SYNTAX
+            POSTGRES § SELECT treat(9 AS pg_sleep)     § treat § SQL_UNSUPPORTED
+            POSTGRES § DELETE FROM t RETURNING WITH (OLD AS o) o.a § WITH § SQL_UNSUPPORTED
             """)
     void aRefusalPointsIntoTheTextAndQuotesNoLiteral(Dialect dialect, String sql, String place, Code code) {
         SyntaxException refusal = Outline.refusal(dialect, sql);

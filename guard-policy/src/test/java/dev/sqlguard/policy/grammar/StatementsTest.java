@@ -37,6 +37,8 @@ class StatementsTest {
             POSTGRES § CREATE MATERIALIZED VIEW v AS SELECT a WITH NO DATA § change=CREATE_VIEW target=v query=[a]
             POSTGRES § CREATE OR REPLACE VIEW v (b) AS SELECT a § change=REPLACE_VIEW target=v columns=[b] query=[a]
             POSTGRES § ALTER TABLE t ALTER a TYPE int USING b § change=ALTER_COLUMN target=t columns=[a] expressions=[b]
+            POSTGRES § ALTER TABLE t ADD CONSTRAINT k NOT NULL a NOT VALID § change=ADD target=t expressions=[IS_NULL(a)]
+            POSTGRES § ALTER TABLE t ADD FOREIGN KEY (period, PERIOD a) REFERENCES u (b, PERIOD c) § change=ADD target=t expressions=[IN(period Select(items=[b] from=[u])) IN(a Select(items=[c] from=[u]))] references=[u]
             POSTGRES § ALTER TABLE t DROP a, DROP CONSTRAINT k § change=DROP_COLUMN target=t columns=[a]); Define(change=DROP_CONSTRAINT target=t
             POSTGRES § TRUNCATE t, ONLY u CASCADE § change=TRUNCATE_CASCADE target=t); Define(change=TRUNCATE_CASCADE target=u
             POSTGRES § DROP TABLE IF EXISTS t CASCADE § change=DROP_TABLE target=t
