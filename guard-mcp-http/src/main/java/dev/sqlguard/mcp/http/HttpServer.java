@@ -151,8 +151,8 @@ public final class HttpServer {
                 new QueuedThreadPool(Turns.MOST_RUNNING + SigningKeys.MOST_WAITING + SPARE_THREADS, 4);
         threads.setName("sqlguard-http");
         Turns turns = new Turns(threads);
-        services.metrics().gauge("sqlguard.running.calls", turns::running);
-        services.metrics().gauge("sqlguard.waiting.calls", turns::waiting);
+        services.metrics().gauge("sqlguard.running.calls", "Calls that have their turn", turns::running);
+        services.metrics().gauge("sqlguard.waiting.calls", "Calls that wait for their turn", turns::waiting);
         List<Mount> mounts = new ArrayList<>(services.mounts());
         mounts.add(new Operations(current, services.metrics(), services.storeWorks()));
         Access access = new Access(services.keys(), current, new Bodies(listener.bodyTimeout()));

@@ -26,7 +26,9 @@ public final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<Outcome.Stage, Timer> calls = new EnumMap<>(Outcome.Stage.class);
     private final Map<Refusal, Counter> refusals = new EnumMap<>(Refusal.class);
-    private final Counter auditFailures = registry.counter("sqlguard.audit.failures");
+    private final Counter auditFailures = Counter.builder("sqlguard.audit.failures")
+            .description("Records that the audit log could not store")
+            .register(registry);
     private boolean watchesJvm;
 
     public Metrics() {
@@ -37,12 +39,18 @@ public final class Metrics {
             calls.put(
                     stage,
                     Timer.builder("sqlguard.calls")
+                            .description("How long calls took, by how they ended")
                             .tag("status", stage.id())
                             .serviceLevelObjectives(buckets)
                             .register(registry));
         }
         for (Refusal refusal : Refusal.values()) {
-            refusals.put(refusal, registry.counter("sqlguard.refused.requests", "reason", refusal.id()));
+            refusals.put(
+                    refusal,
+                    Counter.builder("sqlguard.refused.requests")
+                            .description("Requests turned away before they reached a tool or a route")
+                            .tag("reason", refusal.id())
+                            .register(registry));
         }
     }
 
@@ -90,8 +98,8 @@ public final class Metrics {
         Objects.requireNonNull(refusals.get(refusal)).increment();
     }
 
-    void gauge(String name, Supplier<Number> value) {
-        Gauge.builder(name, value).register(registry);
+    void gauge(String name, String description, Supplier<Number> value) {
+        Gauge.builder(name, value).description(description).register(registry);
     }
 
     synchronized String scrape() {

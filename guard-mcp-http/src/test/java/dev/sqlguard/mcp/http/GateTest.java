@@ -180,6 +180,7 @@ class GateTest extends ServerCase {
                 .contains(
                         "sqlguard_calls_seconds_count{status=\"ok\"} 1",
                         "sqlguard_refused_requests_total{reason=\"credential\"} 1")
+                .doesNotContainPattern("(?m)^# HELP \\S+ *$")
                 .doesNotContain("alice", "marker", "shop", "127.0.0.1");
     }
 
