@@ -108,7 +108,7 @@ final class Candidates {
     /** Of a long text's cells the lowest will do, which are those of pieces from all over it. */
     private static Set<String> textCells(String text) {
         Set<Integer> all = new TreeSet<>();
-        Sieve.text(text, all::add);
+        Sieve.part(text, all::add);
         Set<String> chosen = new LinkedHashSet<>();
         all.stream().limit(MOST_TEXT_CELLS).forEach(cell -> chosen.add(select("texts", cell)));
         return chosen;

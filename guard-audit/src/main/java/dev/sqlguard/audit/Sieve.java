@@ -16,7 +16,6 @@ final class Sieve {
     private static final int TEXT_BITS = 14;
     private static final int CELLS_OF_A_NAME = 3;
     private static final int PIECE = 3;
-    private static final long PIECE_MASK = (1L << (PIECE * Character.SIZE)) - 1;
     private static final long MIX = 0x9E3779B97F4A7C15L;
 
     private final short[] cells;
@@ -60,17 +59,25 @@ final class Sieve {
         }
     }
 
-    /** The cells of each piece of three characters in a folded text, and of each character beyond ASCII alone. */
+    /** The cells of each piece of one, two or three characters in a folded text. */
     static void text(String text, IntConsumer cells) {
+        for (int length = 1; length <= PIECE; length++) {
+            pieces(text, length, cells);
+        }
+    }
+
+    /** The cells that tell most about a text that is searched for: those of its longest pieces. */
+    static void part(String text, IntConsumer cells) {
+        pieces(text, Math.min(text.length(), PIECE), cells);
+    }
+
+    private static void pieces(String text, int length, IntConsumer cells) {
+        long mask = (1L << (length * Character.SIZE)) - 1;
         long piece = 0;
         for (int at = 0; at < text.length(); at++) {
-            char character = text.charAt(at);
-            piece = (piece << Character.SIZE | character) & PIECE_MASK;
-            if (at >= PIECE - 1) {
-                cells.accept((int) (mix(piece) >>> (Long.SIZE - TEXT_BITS)));
-            }
-            if (character >= 0x80) {
-                cells.accept((int) (mix(~character) >>> (Long.SIZE - TEXT_BITS)));
+            piece = (piece << Character.SIZE | text.charAt(at)) & mask;
+            if (at >= length - 1) {
+                cells.accept((int) ((piece * MIX) >>> (Long.SIZE - TEXT_BITS)));
             }
         }
     }

@@ -56,9 +56,9 @@ class AuditBenchmark {
             "calls?text=gr%C3%B6%C3%9Fe",
             "calls?text=customer_id+%3D+8472913",
             "calls?text=never+written",
+            "calls?text=--",
             "calls?text=gr%C3%B6%C3%9Fe&caller=agent3",
             "calls?text=table_17+where&table=table_18",
-            "calls?text=zq",
             "overview?range=24h",
             "overview?range=7d",
             "overview?range=30d");
@@ -166,7 +166,8 @@ class AuditBenchmark {
     void commands(Kind kind) throws Exception {
         try (LargeLog log = new LargeLog(kind)) {
             System.out.printf("%n%s, %,d records%n", kind, RECORDS);
-            beside(log, "audit", "list", "--text", "zq");
+            beside(log, "audit", "list", "--text", "table_17 where", "--table", "table_18");
+            beside(log, "audit", "list", "--text", "never written");
             beside(log, "audit", "verify");
             beside(log, "audit", "export");
             beside(log, "audit", "prune", "--before", RECORDS / 2 + "s");
