@@ -1,0 +1,90 @@
+package dev.sqlguard.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sqlguard.policy.catalog.SchemaObject;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** What is kept from one read to the next, and what is not, on a connection of the guard's own. */
+class HousekeepingTest extends PostgresFixture {
+    private static final String SETTINGS = """
+            SELECT string_agg(name || '=' || setting, ' ' ORDER BY name) FROM pg_settings
+            WHERE name IN ('search_path', 'TimeZone', 'extra_float_digits', 'standard_conforming_strings')""";
+    private static final String TIMEOUT = "SELECT setting::int FROM pg_settings WHERE name = 'statement_timeout'";
+
+    private List<SchemaObject> find(String name) {
+        return engine().catalog().current().find(Set.of(name)).getOrDefault(name, List.of());
+    }
+
+    @Test
+    void aReadLeavesNoLockSettingOrPreparedStatement() throws Exception {
+        outside("""
+                CREATE FUNCTION litter() RETURNS int LANGUAGE plpgsql AS $$ BEGIN
+                  PERFORM pg_advisory_lock(1), set_config('search_path', 'nowhere', false),
+                          set_config('TimeZone', 'Asia/Tokyo', false), set_config('extra_float_digits', '-3', false);
+                  EXECUTE 'PREPARE left_behind AS SELECT 1';
+                  RETURN 1;
+                END $$""");
+        Object backend = value("SELECT pg_backend_pid()");
+        Object settings = value(SETTINGS);
+
+        run(read("SELECT litter()"));
+
+        assertThat(value("SELECT pg_backend_pid()")).isEqualTo(backend);
+        assertThat(value(SETTINGS)).isEqualTo(settings);
+        assertThat(value("SELECT count(*) FROM pg_prepared_statements WHERE from_sql"))
+                .isEqualTo(0L);
+        assertThat(value("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"))
+                .isEqualTo(0L);
+    }
+
+    @Test
+    void aReadThatFailsLeavesNoLock() throws Exception {
+        failure(read("SELECT pg_advisory_lock(1), 1 / (n - 1) FROM generate_series(1, 1) n"));
+
+        assertThat(TestServer.ask("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"))
+                .isEqualTo("0");
+    }
+
+    @Test
+    void aReadCannotReplaceTheQueryThatNoticesChanges() throws Exception {
+        outside("""
+                CREATE TABLE loose (id int);
+                CREATE FUNCTION freeze_snapshot() RETURNS int LANGUAGE plpgsql AS $$ DECLARE kept record; BEGIN
+                  SELECT name, statement INTO STRICT kept FROM pg_prepared_statements WHERE statement ~ 'txid_current_snapshot';
+                  EXECUTE format('DEALLOCATE %I', kept.name);
+                  EXECUTE format('PREPARE %I AS %s', kept.name, replace(
+                      kept.statement, 'pg_catalog.txid_current_snapshot()', '''1:1:''::txid_snapshot'));
+                  RETURN 1;
+                END $$""");
+        find("loose");
+        run(read("SELECT freeze_snapshot()"));
+        assertThat(find("loose")).hasSize(1);
+
+        outside("DROP TABLE loose");
+
+        assertThat(find("loose")).isEmpty();
+    }
+
+    @Test
+    void eachReadHasItsOwnTimeoutAlsoAfterAWrite() throws Exception {
+        assertThat((Long) query(timeout(50_000), TIMEOUT).rows().get(0).get(0)).isBetween(30_000L, 51_000L);
+        assertThat((Long) query(timeout(20_000), TIMEOUT).rows().get(0).get(0)).isBetween(1L, 21_000L);
+
+        run(timeout(20_000), define("CREATE TABLE loose (id int)"));
+
+        assertThat((Long) query(timeout(20_000), TIMEOUT).rows().get(0).get(0)).isBetween(1L, 21_000L);
+    }
+
+    @Test
+    void noTransactionIsOpenBetweenCalls() throws Exception {
+        String open = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'agent' AND state <> 'idle'";
+        find("absent");
+        assertThat(TestServer.ask(open)).isEqualTo("0");
+
+        run(read("SELECT 1"));
+        assertThat(TestServer.ask(open)).isEqualTo("0");
+    }
+}
