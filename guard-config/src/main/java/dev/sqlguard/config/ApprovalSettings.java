@@ -2,7 +2,6 @@ package dev.sqlguard.config;
 
 import dev.sqlguard.core.Holds;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -21,7 +20,6 @@ public record ApprovalSettings(
         @Nullable Webhook webhook) {
     public static final ApprovalSettings DEFAULT = new ApprovalSettings(Holds.DEFAULT_EXPIRY, false, true, null);
 
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
     private static final Pattern MICROSOFT = Pattern.compile("(?i).*\\.(office|azure|powerplatform)\\.com");
 
     /** The form of a webhook's message. */
@@ -62,20 +60,9 @@ public record ApprovalSettings(
     }
 
     private static URI url(Setting setting) throws SettingsException {
-        SettingsException wrong = setting.wrong("expected an https URL, or an http one on this machine.");
-        try {
-            URI url = new URI(Setting.trimmed(setting.text()));
-            String host = url.getHost();
-            if (host == null
-                    || !("https".equalsIgnoreCase(url.getScheme())
-                            || ("http".equalsIgnoreCase(url.getScheme())
-                                    && LOOPBACK.matcher(host).matches()))) {
-                throw wrong;
-            }
-            return url;
-        } catch (URISyntaxException e) {
-            // Its message quotes the URL.
-            throw wrong;
-        }
+        return Urls.parse(Setting.trimmed(setting.text()))
+                .filter(Urls::isPrivate)
+                .orElseThrow(() -> setting.wrong(
+                        "expected an https URL, or an http one on this machine, with no user or password."));
     }
 }

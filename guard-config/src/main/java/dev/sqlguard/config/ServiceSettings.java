@@ -1,11 +1,9 @@
 package dev.sqlguard.config;
 
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The optional outside services. Each is absent unless the file has its section. */
@@ -14,9 +12,6 @@ public record ServiceSettings(
         @Nullable Backstop presidio,
         @Nullable Backstop ollama) {
     public static final ServiceSettings NONE = new ServiceSettings(null, null, null);
-
-    /** By its spelling alone, since what a name resolves to can change. */
-    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
     /** The decision point. In {@code tool}, {@code {database}} stands for a database's name. */
     public record PolicyService(URI url, String tool, Duration timeout, boolean columns, boolean tokenOptional) {}
@@ -38,9 +33,7 @@ public record ServiceSettings(
     private static PolicyService policy(Element section) throws SettingsException {
         Map<String, Element> keys = section.entries(Section.POLICY);
         URI url = url(section, keys);
-        if (!ConfigFile.flag(keys, "allow_http", false)
-                && !isLoopback(url)
-                && !url.getScheme().equalsIgnoreCase("https")) {
+        if (!ConfigFile.flag(keys, "allow_http", false) && !Urls.isPrivate(url)) {
             throw section.wrong(
                     "callers' tokens would cross the network unencrypted. Use https, or set allow_http: true.");
         }
@@ -71,34 +64,18 @@ public record ServiceSettings(
     private static Backstop backstop(Element section, Map<String, Element> keys, String choice, int seconds)
             throws SettingsException {
         URI url = url(section, keys);
-        if (!ConfigFile.flag(keys, "allow_remote", false) && !isLoopback(url)) {
+        if (!ConfigFile.flag(keys, "allow_remote", false) && !Urls.isLoopback(url)) {
             throw section.wrong("this service sees unmasked text, so its host must be localhost, 127.0.0.1 or [::1]."
                     + " To use another, set allow_remote: true.");
         }
         return new Backstop(url, choice, timeout(keys, seconds), ConfigFile.flag(keys, "allow_remote", false));
     }
 
-    private static boolean isLoopback(URI url) {
-        return LOOPBACK.matcher(url.getHost()).matches();
-    }
-
     private static URI url(Element section, Map<String, Element> keys) throws SettingsException {
-        SettingsException wrong = section.wrong("expected a url such as http://127.0.0.1:3000, with no user, password,"
-                + " query or fragment, and no underscore in its host.");
-        try {
-            URI url = new URI(text(section, keys, "url"));
-            if (!String.valueOf(url.getScheme()).matches("(?i)https?")
-                    || url.getHost() == null
-                    || url.getPort() > 65_535
-                    || url.getRawUserInfo() != null
-                    || url.getRawQuery() != null
-                    || url.getRawFragment() != null) {
-                throw wrong;
-            }
-            return url;
-        } catch (URISyntaxException e) {
-            throw wrong;
-        }
+        return Urls.parse(text(section, keys, "url"))
+                .filter(url -> url.getRawQuery() == null && url.getRawFragment() == null)
+                .orElseThrow(() -> section.wrong("expected a url such as http://127.0.0.1:3000, with no user, password,"
+                        + " query or fragment, and no underscore in its host."));
     }
 
     private static String text(Element section, Map<String, Element> keys, String key) throws SettingsException {

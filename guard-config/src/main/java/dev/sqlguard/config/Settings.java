@@ -51,6 +51,8 @@ public record Settings(
         ConfigFile config = file == null ? ConfigFile.ABSENT : ConfigFile.read(file, environment);
         ServerSettings server = ServerSettings.read(config.top(), file, environment);
         ServiceSettings services = ServiceSettings.read(config.top().get("services"));
+        PrivacySettings privacy = PrivacySettings.read(config.top());
+        ApprovalSettings approvals = ApprovalSettings.read(config.top());
         environment.refuseUnknown();
 
         Path home = Objects.requireNonNullElseGet(
@@ -70,8 +72,8 @@ public record Settings(
                 services,
                 log == null ? LogLevel.WARN : log.choice(LogLevel.class),
                 overrides.over(config.shared()),
-                PrivacySettings.read(config.top()),
-                ApprovalSettings.read(config.top()),
+                privacy,
+                approvals,
                 overrides.databases(config, folder),
                 config.entries().stream()
                         .filter(entry -> !entry.enabled())

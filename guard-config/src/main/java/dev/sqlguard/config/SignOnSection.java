@@ -84,7 +84,7 @@ final class SignOnSection {
             throw entry.wrong("list at least one database, or leave 'databases' out to allow them all.");
         }
         Element role = keys.get("role");
-        Element readOnly = keys.get("read_only");
+
         Element loginClaim = keys.get("login_claim");
         return new SignOn.Grant(
                 who,
@@ -92,7 +92,7 @@ final class SignOnSection {
                         role == null ? Permit.Role.AGENT : role.setting().choice(Permit.Role.class),
                         text(keys, "login", ""),
                         databases,
-                        readOnly != null && readOnly.setting().flag()),
+                        ConfigFile.flag(keys, "read_only", false)),
                 loginClaim == null ? null : loginClaim.setting().text());
     }
 

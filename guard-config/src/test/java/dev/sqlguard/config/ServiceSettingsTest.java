@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,6 +35,22 @@ class ServiceSettingsTest {
             })
     void accepts(String service) throws IOException, SettingsException {
         assertThat(read(service)).isNotEqualTo(ServiceSettings.NONE);
+    }
+
+    @Test
+    void aWebhookMayComeFromAVariableWithOurPrefixAndMustBeOneThatCanBeCalled() throws IOException, SettingsException {
+        String file = Files.writeString(folder.resolve("c.yaml"), "approvals:\n  webhook: ${SQLGUARD_CHAT}")
+                .toString();
+
+        assertThat(Settings.load(Map.of("SQLGUARD_CHAT", "https://chat.example/a?b=c"), file)
+                        .approvals()
+                        .webhook()
+                        .url())
+                .hasToString("https://chat.example/a?b=c");
+        for (String url : List.of("http://chat.example", "https://chat.example:99999", "https://me:pw@chat.example")) {
+            assertThatThrownBy(() -> Settings.load(Map.of("SQLGUARD_CHAT", url), file))
+                    .hasMessageContainingAll("line 2", "https URL");
+        }
     }
 
     @ParameterizedTest
