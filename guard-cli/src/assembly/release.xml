@@ -28,6 +28,16 @@
       <outputDirectory></outputDirectory>
       <fileMode>0644</fileMode>
     </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory></outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>SECURITY.md</include>
+        <include>CHANGELOG.md</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
     <!-- Messages name pages of the manual. -->
     <fileSet>
       <directory>${project.basedir}/../docs</directory>
