@@ -44,7 +44,7 @@ interface ApprovalContract {
         ApprovalStore other = open().approvals();
         assertThat(other.open(NOW)).containsExactly(fresh);
 
-        Approval approved = fresh.in(State.APPROVED, new Approval.Resolution("bea", Approver.Means.HTTP, "fine"));
+        Approval approved = fresh.in(State.APPROVED, new Approval.Resolution("bea", Approver.Means.CONSOLE, "fine"));
         assertThat(other.move(State.PENDING, approved, EXPIRY)).isFalse();
         assertThat(other.move(State.PENDING, approved, NOW)).isTrue();
         assertThat(other.find("a", NOW)).contains(approved);

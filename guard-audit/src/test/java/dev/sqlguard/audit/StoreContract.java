@@ -176,7 +176,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
 
         assertThat(here.resume(new Pause("alice", true))).isEmpty();
         assertThat(here.resume(new Pause("BOB", false))).containsExactly(bobWrites);
-        assertThat(here.resume(Pause.EVERYTHING)).containsExactly(writes, alice);
+        assertThat(here.resume(new Pause("", false))).containsExactly(writes, alice);
         assertThat(there.current()).isEmpty();
     }
 
@@ -286,7 +286,7 @@ abstract class StoreContract implements ApprovalContract, EvidenceContract {
 
         Store store = open();
         assertThatThrownBy(store::audit).hasMessageContaining("tampered");
-        assertThat(store.pauses().pause(Pause.EVERYTHING)).isTrue();
+        assertThat(store.pauses().pause(new Pause("", false))).isTrue();
     }
 
     @Test

@@ -47,8 +47,7 @@ final class RuleChecks {
         List<Thread> threads = new ArrayList<>();
         for (Database database : databases) {
             if (UnmatchedRules.hasRules(database.policy().protection())) {
-                Thread thread = new Thread(() -> report(database), "rule-check");
-                thread.setDaemon(true);
+                Thread thread = Chore.threads("rule-check").newThread(() -> report(database));
                 thread.start();
                 threads.add(thread);
             }

@@ -2,30 +2,21 @@ package dev.sqlguard.cli;
 
 import dev.sqlguard.core.Pauses;
 import dev.sqlguard.core.pause.PauseFailure;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 
 /** Looks for new pauses while calls run, since another process or machine may have made one. */
 final class Sweeper implements AutoCloseable {
     private static final System.Logger LOGGER = System.getLogger(Sweeper.class.getName());
-    private static final long PERIOD_MILLIS = 250;
+    private static final Duration PERIOD = Duration.ofMillis(250);
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "sqlguard-pauses");
-        thread.setDaemon(true);
-        return thread;
-    });
-    private final Future<?> schedule;
+    private final Chore sweeping;
     private boolean failing;
 
     Sweeper(Pauses pauses) {
-        schedule =
-                timer.scheduleWithFixedDelay(() -> sweep(pauses), PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+        sweeping = new Chore("pauses", PERIOD, PERIOD, () -> sweep(pauses));
     }
 
-    /** Never throws, which would end the schedule, and logs an outage once. */
+    /** Logs an outage once. */
     private void sweep(Pauses pauses) {
         try {
             pauses.sweep();
@@ -40,7 +31,6 @@ final class Sweeper implements AutoCloseable {
 
     @Override
     public void close() {
-        schedule.cancel(false);
-        timer.shutdown();
+        sweeping.close();
     }
 }

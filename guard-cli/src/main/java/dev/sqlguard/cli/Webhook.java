@@ -27,11 +27,7 @@ final class Webhook implements Consumer<Approval>, AutoCloseable {
             0,
             TimeUnit.SECONDS,
             new ArrayBlockingQueue<>(QUEUE),
-            task -> {
-                Thread thread = new Thread(task, "sqlguard-webhook");
-                thread.setDaemon(true);
-                return thread;
-            },
+            Chore.threads("webhook"),
             (task, full) -> warn("too many are waiting"));
     private @Nullable HttpClient client;
 

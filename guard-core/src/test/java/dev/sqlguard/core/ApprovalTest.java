@@ -107,7 +107,7 @@ class ApprovalTest {
 
     private static Approver remote(String name, Permit.Role role, Map<String, String> databases) {
         Credential credential = new Credential("key:9", "192.0.2.1", new Permit(role, "", databases, false), null);
-        return Approver.overHttp(new Caller(name, "console", Set.of(), credential));
+        return Approver.inConsole(new Caller(name, "console", Set.of(), credential));
     }
 
     @Test
@@ -248,7 +248,7 @@ class ApprovalTest {
     }
 
     @Test
-    void overHttpOnlyAnotherPersonInTheApproverRoleApproves() throws Exception {
+    void atTheCentralServiceOnlyAnotherPersonInTheApproverRoleApproves() throws Exception {
         String id = held();
         Approvals approvals = guard().approvals();
         for (Approver refused : List.of(

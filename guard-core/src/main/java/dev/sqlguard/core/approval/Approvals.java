@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The one place where requests are decided, whether by command, elicitation or HTTP. Thread-safe. */
+/** The one place where requests are decided, whether by command, elicitation or the console. Thread-safe. */
 public final class Approvals {
     private static final Pattern ID = Pattern.compile("[0-9a-f]{32}");
     private static final int LONGEST_REASON = 500;

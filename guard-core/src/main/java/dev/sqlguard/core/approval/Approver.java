@@ -4,7 +4,6 @@ import dev.sqlguard.core.Caller;
 import dev.sqlguard.core.Credential;
 import dev.sqlguard.core.Permit;
 import java.util.Locale;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A person who decides requests, and by what means. */
@@ -17,7 +16,6 @@ public final class Approver {
         SCRIPT,
         /** A question that the local MCP client put to its user. */
         ELICITATION,
-        HTTP,
         CONSOLE;
 
         public String id() {
@@ -37,18 +35,11 @@ public final class Approver {
 
     /** An operating-system user, whose authority is that they could open the store. */
     public static Approver local(String user, Means means) {
-        if (means == Means.HTTP) {
-            throw new IllegalArgumentException("Over HTTP an approver needs a credential");
-        }
+
         return new Approver(user, means, null);
     }
 
-    /** Whoever a key or token has authenticated, in any role: {@link Approvals} checks it. */
-    public static Approver overHttp(Caller caller) {
-        return new Approver(caller.name(), Means.HTTP, Objects.requireNonNull(caller.credential()));
-    }
-
-    /** Whoever is signed in to the console. One with no credential has opened the local console's link. */
+    /** Whoever is signed in to the console, in any role: {@link Approvals} checks it. One with no credential has opened the local console's link. */
     public static Approver inConsole(Caller caller) {
         return new Approver(caller.name(), Means.CONSOLE, caller.credential());
     }

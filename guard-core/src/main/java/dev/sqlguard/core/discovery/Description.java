@@ -4,6 +4,8 @@ import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.protection.Mask;
 import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,19 @@ public record Description(
         List<String> triggers,
         List<String> signatures,
         @Nullable String definition) {
+
+    /** Some of an object's keys. */
+    public record Keys(List<String> primary, List<ForeignKey> references, List<ForeignKey> referencedBy) {}
+
+    /** The keys that pass a test of each table and its columns, at both ends of a foreign key. */
+    public Keys keys(BiPredicate<ObjectName, List<String>> shown) {
+        Predicate<ForeignKey> whole =
+                key -> shown.test(key.from(), key.fromColumns()) && shown.test(key.to(), key.toColumns());
+        return new Keys(
+                shown.test(name, primaryKey) ? primaryKey : List.of(),
+                references.stream().filter(whole).toList(),
+                referencedBy.stream().filter(whole).toList());
+    }
 
     /**
      * One column that the caller can use.

@@ -18,24 +18,14 @@ import dev.sqlguard.policy.protection.Protection;
 import dev.sqlguard.policy.protection.VisibleCatalog;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A database's schema as one person's access rules and masks show it, for the length of one call. Not thread-safe. */
 public final class VisibleSchema {
-    private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_$]*+");
-    private static final Pattern QUOTED = Pattern.compile("\"[^\"]{1,128}+\"|\\[[^\\[\\]]{1,128}+]|`[^`]{1,128}+`");
-
     private final Policy policy;
     private final Principal principal;
     private final Catalog catalog;
@@ -89,8 +79,8 @@ public final class VisibleSchema {
     public Description shown(SchemaObject object, Description whole, Privacy privacy) {
         Masks masks = policy.protection().masksFor(principal);
         TextMasker masker = new TextMasker(privacy, masks);
-        Set<String> denied = deniedColumns(object).collect(Collectors.toSet());
-        Predicate<String> harmless = text -> !access.restricted() || !reveals(text, denied);
+        Predicate<String> harmless = new HiddenNames(everything, access).harmlessAbout(object);
+        Description.Keys keys = whole.keys(this::shows);
         Function<@Nullable String, @Nullable String> text =
                 given -> given != null && harmless.test(given) ? masker.mask(given) : null;
         Map<String, Mask> masked = masks.any() ? masksOf(object, masks) : Map.of();
@@ -103,9 +93,9 @@ public final class VisibleSchema {
                         .filter(column -> access.shows(object, column.name()))
                         .map(column -> shown(column, masked.get(column.name()), text))
                         .toList(),
-                shows(whole.name(), whole.primaryKey()) ? whole.primaryKey() : List.of(),
-                whole.references().stream().filter(this::shows).toList(),
-                whole.referencedBy().stream().filter(this::shows).toList(),
+                keys.primary(),
+                keys.references(),
+                keys.referencedBy(),
                 whole.indexes().stream()
                         .filter(index -> harmless.test(
                                 index.name() + " " + index.keys() + " " + Objects.toString(index.filter(), "")))
@@ -137,21 +127,7 @@ public final class VisibleSchema {
 
     /** A plan's lines, without the names of tables and columns that the person may not learn of. */
     public List<String> plan(List<String> lines, List<ObjectName> reached) {
-        List<SchemaObject> objects = reached.stream()
-                .flatMap(name -> everything.stored(name).stream())
-                .toList();
-        Set<String> hidden = Stream.concat(
-                        objects.stream().filter(access::shows).flatMap(this::deniedColumns),
-                        Stream.concat(objects.stream(), objectsIn(String.join("\n", lines)).stream())
-                                .filter(this::isHidden)
-                                .map(object -> lowerCase(object.name().name())))
-                .collect(Collectors.toSet());
-        Function<MatchResult, String> shown =
-                name -> holdsAny(name.group(), hidden) ? "[masked]" : Matcher.quoteReplacement(name.group());
-        return lines.stream()
-                .map(line ->
-                        WORD.matcher(QUOTED.matcher(line).replaceAll(shown)).replaceAll(shown))
-                .toList();
+        return new HiddenNames(everything, access).maskedIn(lines, reached);
     }
 
     /** By lineage, so that a view's columns are marked as a query would mask them. */
@@ -182,10 +158,6 @@ public final class VisibleSchema {
         return found;
     }
 
-    private boolean shows(Description.ForeignKey key) {
-        return shows(key.from(), key.fromColumns()) && shows(key.to(), key.toColumns());
-    }
-
     private boolean shows(ObjectName table, List<String> columns) {
         return !access.restricted()
                 || everything
@@ -193,58 +165,5 @@ public final class VisibleSchema {
                         .filter(object -> access.shows(object)
                                 && columns.stream().allMatch(column -> access.shows(object, column)))
                         .isPresent();
-    }
-
-    /** Whether text names something hidden. It goes by words alone, and so may hold back a little too much. */
-    private boolean reveals(String text, Set<String> deniedColumns) {
-        return holdsAny(text, deniedColumns)
-                || objectsIn(text).stream()
-                        .anyMatch(object -> isHidden(object)
-                                || holdsAny(text, deniedColumns(object).collect(Collectors.toSet())));
-    }
-
-    private boolean isHidden(SchemaObject object) {
-        return switch (object.kind()) {
-            case TABLE, VIEW, SYNONYM -> !access.shows(object);
-            case SEQUENCE, PROCEDURE, FUNCTION -> access.denies(object);
-        };
-    }
-
-    private Stream<String> deniedColumns(SchemaObject object) {
-        return object.columns().stream()
-                .filter(column -> !column.hidden() && access.shows(object) && !access.shows(object, column.name()))
-                .map(column -> lowerCase(column.name()));
-    }
-
-    private List<SchemaObject> objectsIn(String text) {
-        Set<String> names = Stream.concat(
-                        WORD.matcher(text).results().flatMap(word -> Stream.of(word.group(), lowerCase(word.group()))),
-                        QUOTED.matcher(text).results().map(name -> text.substring(name.start() + 1, name.end() - 1)))
-                .collect(Collectors.toSet());
-        everything.fetch(names);
-        return names.stream()
-                .flatMap(name -> everything.named(name).stream())
-                .filter(object -> object.origin() == SchemaObject.Origin.USER)
-                .distinct()
-                .toList();
-    }
-
-    /** As a word or between underscores, as in the name of an index. */
-    private static boolean holdsAny(String text, Set<String> names) {
-        String lower = lowerCase(text);
-        for (String name : names) {
-            for (int at = lower.indexOf(name); at >= 0 && !name.isEmpty(); at = lower.indexOf(name, at + 1)) {
-                int end = at + name.length();
-                if ((at == 0 || !Character.isLetterOrDigit(lower.charAt(at - 1)))
-                        && (end == lower.length() || !Character.isLetterOrDigit(lower.charAt(end)))) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    private static String lowerCase(String text) {
-        return text.toLowerCase(Locale.ROOT);
     }
 }

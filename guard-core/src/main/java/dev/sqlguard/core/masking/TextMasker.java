@@ -1,5 +1,6 @@
 package dev.sqlguard.core.masking;
 
+import dev.sqlguard.core.result.Output;
 import dev.sqlguard.policy.protection.Mask;
 import dev.sqlguard.policy.protection.Masks;
 import java.util.ArrayList;
@@ -12,8 +13,6 @@ import java.util.function.Function;
 public final class TextMasker {
     /** How much of a text must follow a place for everything that starts before it to be recognised. */
     static final int MARGIN = 2048;
-
-    static final String CUT = "[truncated]";
 
     private static final int MOST_LAYERS = 6;
     private static final Comparator<Find> BY_PLACE =
@@ -93,7 +92,7 @@ public final class TextMasker {
             }
         }
         return shown.append(text, Math.min(end, stop), stop)
-                .append(stop < text.length() ? CUT : "")
+                .append(stop < text.length() ? Output.CUT : "")
                 .toString();
     }
 

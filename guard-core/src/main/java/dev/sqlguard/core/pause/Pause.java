@@ -6,7 +6,6 @@ package dev.sqlguard.core.pause;
  * @param caller empty for every caller
  */
 public record Pause(String caller, boolean writesOnly) {
-    public static final Pause EVERYTHING = new Pause("", false);
 
     public boolean stops(String name, boolean write) {
         return (caller.isEmpty() || caller.equalsIgnoreCase(name)) && (write || !writesOnly);

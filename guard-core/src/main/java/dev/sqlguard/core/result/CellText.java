@@ -4,7 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Measures and cuts text by the UTF-8 bytes that it takes in an answer, where quotes and controls are escaped. */
 final class CellText {
-    static final String MARK = "[truncated]";
 
     /** Two quotes and a comma. */
     private static final int PUNCTUATION = 3;
@@ -43,7 +42,7 @@ final class CellText {
 
     /** The start of the text and the mark, within {@code bytes} if the mark alone is. */
     static String cut(String text, long bytes) {
-        long room = bytes - PUNCTUATION - MARK.length();
+        long room = bytes - PUNCTUATION - Output.CUT.length();
         int end = 0;
         while (end < text.length()) {
             int character = text.codePointAt(end);
@@ -53,7 +52,7 @@ final class CellText {
             }
             end += Character.charCount(character);
         }
-        return text.substring(0, end) + MARK;
+        return text.substring(0, end) + Output.CUT;
     }
 
     private static int width(int character) {

@@ -21,6 +21,9 @@ public record Output(
         List<String> messages,
         boolean truncated,
         Map<String, Long> masked) {
+    /** What a text that was cut ends in. */
+    public static final String CUT = "[truncated]";
+
     public static final Output EMPTY = new Output(List.of(), List.of(), 0, List.of(), false);
 
     public Output {

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Passes the text of an answer, already masked by rules and patterns, through the detectors. */
 public final class Backstops {
-    private static final String CUT = "[truncated]";
 
     /** Numbers, times, UUIDs and what we show in place of a value, none of which can hold a name. */
     private static final Pattern NO_PROSE = Pattern.compile("\\P{L}*+|\\d{4}-\\d\\d-\\d\\dT[\\d:.+Z-]++"
@@ -68,10 +67,10 @@ public final class Backstops {
 
     /** A cut text loses its last word too, since no detector knows the start of a name for one. */
     private static String whole(String text) {
-        if (!text.endsWith(CUT)) {
+        if (!text.endsWith(Output.CUT)) {
             return text;
         }
-        int end = text.length() - CUT.length();
+        int end = text.length() - Output.CUT.length();
         int least = Math.max(0, end - 40);
         while (end > least && Character.isLetter(text.codePointBefore(end))) {
             end = text.offsetByCodePoints(end, -1);
@@ -100,7 +99,7 @@ public final class Backstops {
                 }
             }
         }
-        return text.endsWith(CUT) ? after + CUT : after;
+        return text.endsWith(Output.CUT) ? after + Output.CUT : after;
     }
 
     private static int occurrences(String text, String label) {

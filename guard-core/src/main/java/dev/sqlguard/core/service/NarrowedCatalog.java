@@ -58,6 +58,7 @@ final class NarrowedCatalog implements CatalogSource {
         List<Description.Column> columns = whole.columns().stream()
                 .filter(column -> shows(table, List.of(column.name())))
                 .toList();
+        Description.Keys keys = whole.keys(this::shows);
         boolean all = columns.size() == whole.columns().size();
         return new Description(
                 table,
@@ -65,9 +66,9 @@ final class NarrowedCatalog implements CatalogSource {
                 whole.comment(),
                 whole.estimatedRows(),
                 all ? columns : columns.stream().map(NarrowedCatalog::plain).toList(),
-                shows(table, whole.primaryKey()) ? whole.primaryKey() : List.of(),
-                whole.references().stream().filter(this::shows).toList(),
-                whole.referencedBy().stream().filter(this::shows).toList(),
+                keys.primary(),
+                keys.references(),
+                keys.referencedBy(),
                 all ? whole.indexes() : List.of(),
                 all ? whole.triggers() : List.of(),
                 whole.signatures(),
@@ -85,15 +86,9 @@ final class NarrowedCatalog implements CatalogSource {
                 column.mask());
     }
 
-    private boolean shows(Description.ForeignKey key) {
-        return shows(key.from())
-                && shows(key.to())
-                && shows(key.from(), key.fromColumns())
-                && shows(key.to(), key.toColumns());
-    }
-
     private boolean shows(ObjectName table, List<String> columns) {
-        return columns.stream().allMatch(column -> visible().test(Resource.of(new ColumnName(table, column))));
+        return shows(table)
+                && columns.stream().allMatch(column -> visible().test(Resource.of(new ColumnName(table, column))));
     }
 
     private boolean shows(ObjectName table) {
