@@ -30,11 +30,10 @@ class InputFuzzTest {
     private static final String DURATION = "2m";
     private static final Catalog CATALOG = new SeedTables();
 
+    /** The rare forms are of all dialects, and no engine runs them. They bring the keywords that mutation never finds. */
     static Stream<byte[]> statements() {
-        return Stream.of(Dialect.values())
-                .flatMap(dialect -> Seeds.statements(dialect).stream())
-                .distinct()
-                .map(sql -> sql.getBytes(UTF_8));
+        Stream<String> usual = Stream.of(Dialect.values()).flatMap(dialect -> Seeds.statements(dialect).stream());
+        return Stream.concat(usual, Seeds.lines("rare.sql").stream()).distinct().map(sql -> sql.getBytes(UTF_8));
     }
 
     static Stream<byte[]> connections() {
