@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,7 @@ class LauncherIT {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve("état privé"))))
                 .isEqualTo("rwx------");
         assertThat(unpacked.resolve("bin/sqlguard.cmd")).exists();
+        assertThat(unpacked.resolve("README.md")).exists();
     }
 
     @Test
@@ -84,8 +86,9 @@ class LauncherIT {
     @Test
     void theZipHasANoticeForEachLibraryAndAModuleNameForEachOfItsOwnJars() throws Exception {
         Path unpacked = unpack(folder);
+        String notices = Files.readString(unpacked.resolve("licenses/THIRD-PARTY.md"));
         List<String> noticed = Pattern.compile("`([\\w.-]+)`")
-                .matcher(Files.readString(unpacked.resolve("licenses/THIRD-PARTY.md")))
+                .matcher(notices)
                 .results()
                 .map(name -> name.group(1))
                 .toList();
@@ -101,6 +104,13 @@ class LauncherIT {
                             .isPresent();
                 } else {
                     libraries.add(name);
+                    if (notices.lines().anyMatch(row -> row.contains("`" + name + "`") && row.contains("in the jar"))) {
+                        try (JarFile library = new JarFile(jar.toFile())) {
+                            assertThat(library.stream())
+                                    .as(name)
+                                    .anyMatch(entry -> entry.getName().matches("META-INF/.*LICENSE.*"));
+                        }
+                    }
                 }
             }
         }
