@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -84,7 +85,10 @@ public final class Main {
 
     private static int usage(ParameterException wrong, Terminal terminal) {
         terminal.complain(String.valueOf(wrong.getMessage()));
-        UnmatchedArgumentException.printSuggestions(wrong, terminal.err());
+        Set<String> commands = wrong.getCommandLine().getSubcommands().keySet();
+        if (!UnmatchedArgumentException.printSuggestions(wrong, terminal.err()) && commands.size() > 1) {
+            terminal.complain("The commands are: " + String.join(", ", commands) + ".");
+        }
         terminal.complain("See '" + wrong.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
         return Exit.USAGE;
     }

@@ -79,10 +79,11 @@ abstract class PauseCommands implements Callable<Integer> {
             pauses.forEach(pause -> terminal.json(object -> object.writeStringProperty("caller", pause.caller())
                     .writeBooleanProperty("writes_only", pause.writesOnly())));
         } else {
-            String paused = pauses.isEmpty()
-                    ? "nothing"
-                    : pauses.stream().map(Pause::describe).collect(Collectors.joining("; "));
-            terminal.line("Paused in " + state.keyPlace() + ": " + paused + ".");
+            terminal.line(
+                    pauses.isEmpty()
+                            ? "Nothing is paused in " + state.keyPlace() + "."
+                            : "Paused in " + state.keyPlace() + ": "
+                                    + pauses.stream().map(Pause::describe).collect(Collectors.joining("; ")) + ".");
         }
     }
 

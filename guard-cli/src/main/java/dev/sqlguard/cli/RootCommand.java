@@ -5,10 +5,12 @@ import dev.sqlguard.config.SettingsException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -51,7 +53,11 @@ final class RootCommand implements Callable<Integer> {
             AuditCommand.class,
             MonitorCommand.class,
             ReplayCommand.class,
-            CompletionCommand.class);
+            CompletionCommand.class,
+            HelpCommand.class);
+
+    /** These tell of the others. */
+    private static final Set<String> NEED_ALL = Set.of("completion", "help");
 
     private final Map<String, String> variables;
     private final Terminal terminal;
@@ -76,11 +82,10 @@ final class RootCommand implements Callable<Integer> {
     CommandLine commandsFor(String[] arguments) {
         String first = arguments.length == 0 ? "" : arguments[0];
         List<Class<?>> named = COMMANDS.stream()
-                .filter(command -> command != CompletionCommand.class
-                        && command.getAnnotation(Command.class).name().equals(first))
+                .filter(command -> command.getAnnotation(Command.class).name().equals(first))
                 .toList();
         CommandLine commands = new CommandLine(this);
-        (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
+        (named.isEmpty() || NEED_ALL.contains(first) ? COMMANDS : named).forEach(commands::addSubcommand);
         return commands;
     }
 

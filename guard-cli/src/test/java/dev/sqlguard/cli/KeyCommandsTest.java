@@ -90,7 +90,7 @@ class KeyCommandsTest {
         shell.run("pause", "--writes").expect(0);
         assertThat(shell.run("pause", "--caller", "alice").out()).contains("all writes; all calls by alice.");
         assertThat(shell.run("resume", "--writes", "--json").field("caller")).containsExactly("alice");
-        assertThat(shell.run("resume").expect(0).out()).contains(": nothing.");
+        assertThat(shell.run("resume").expect(0).out()).startsWith("Nothing is paused");
 
         assertThat(shell.run("audit", "list", "--events", "--json").field("event"))
                 .containsExactly("resumed", "resumed", "paused", "paused");
