@@ -92,6 +92,9 @@ final class Consequences {
                 cascade(change, assigned);
             }
         }
+        if (deletes && links.node()) {
+            gap("%s holds a graph's nodes, whose edges may be deleted with them and are not counted", change.table());
+        }
         if (links.perhapsReferenced().stream().anyMatch(column -> deletes || change.assigns(column))) {
             gap(
                     "a foreign key to %s may cascade, and without VIEW DEFINITION on every table this login cannot see them all",

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Every connection-string key that is understood, and what it means to mssql-jdbc. The driver drops unknown keys in
@@ -22,11 +24,7 @@ final class Keywords {
             Map.of("true", "true", "yes", "true", "false", "false", "no", "false");
     private static final Map<String, Meaning> MEANINGS = new HashMap<>();
 
-    /** The driver's properties that say who signs in, and how. */
-    static final Set<String> SIGN_IN = Set.of(
-            "user",
-            "password",
-            "domain",
+    private static final List<String> SIGN_IN_TEXTS = List.of(
             "accessToken",
             "serverSpn",
             "realm",
@@ -34,12 +32,21 @@ final class Keywords {
             "msiClientId",
             "clientCertificate",
             "clientKey",
-            "clientKeyPassword",
-            "useDefaultJaasConfig",
-            "useDefaultGSSCredential",
-            "integratedSecurity",
-            "authenticationScheme",
-            "authentication");
+            "clientKeyPassword");
+
+    /** The driver's properties that say who signs in, and how. */
+    static final Set<String> SIGN_IN = Stream.concat(
+                    SIGN_IN_TEXTS.stream(),
+                    Stream.of(
+                            "user",
+                            "password",
+                            "domain",
+                            "useDefaultJaasConfig",
+                            "useDefaultGSSCredential",
+                            "integratedSecurity",
+                            "authenticationScheme",
+                            "authentication"))
+            .collect(Collectors.toUnmodifiableSet());
 
     static {
         address();
@@ -82,17 +89,7 @@ final class Keywords {
         text("user", "User ID", "UID", "userName");
         text("password", "PWD");
         text("domain", "domainName");
-        for (String property : List.of(
-                "accessToken",
-                "serverSpn",
-                "realm",
-                "jaasConfigurationName",
-                "msiClientId",
-                "clientCertificate",
-                "clientKey",
-                "clientKeyPassword")) {
-            text(property);
-        }
+        SIGN_IN_TEXTS.forEach(Keywords::text);
         flag("useDefaultJaasConfig");
         flag("useDefaultGSSCredential");
         choice("integratedSecurity", booleansAnd(Map.of("sspi", "true")), "Trusted_Connection");

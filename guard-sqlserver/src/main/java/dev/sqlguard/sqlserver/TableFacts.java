@@ -41,6 +41,10 @@ final class TableFacts {
                         AND ((d.class = 1 AND OBJECT_NAME(d.major_id) IS NULL) OR (d.class = 3
                             AND HAS_PERMS_BY_NAME(QUOTENAME(SCHEMA_NAME(d.major_id)), 'SCHEMA', 'VIEW DEFINITION') = 0))))""";
 
+    // The column is_node and the view of edge constraints are missing from older servers.
+    private static final String NODE =
+            "SELECT 1 FROM sys.columns WHERE object_id = OBJECT_ID(?) AND LEFT(name, 9) = N'$node_id_'";
+
     private static final String SIZE = """
             SELECT HAS_PERMS_BY_NAME(?, 'OBJECT', 'SELECT'),
                 (SELECT SUM(p.rows) FROM sys.partitions AS p WHERE p.object_id = OBJECT_ID(?) AND p.index_id < 2)""";
@@ -58,8 +62,13 @@ final class TableFacts {
     /** One event of an enabled trigger. Its body is absent when the login cannot read it. */
     record Trigger(String event, @Nullable TriggerBody body) {}
 
-    /** What can carry a write on from a table, with the columns that a key hidden from the login may refer to. */
-    record Links(List<Key> keys, List<Trigger> triggers, List<String> perhapsReferenced) {}
+    /**
+     * What can carry a write on from a table.
+     *
+     * @param perhapsReferenced the columns that a key hidden from the login may refer to
+     * @param node whether its rows are a graph's nodes
+     */
+    record Links(List<Key> keys, List<Trigger> triggers, List<String> perhapsReferenced, boolean node) {}
 
     private record Size(boolean readable, long stored) {}
 
@@ -84,7 +93,8 @@ final class TableFacts {
                                     row.getString(1),
                                     TriggerBody.of(row.getString(2)).orElse(null)),
                             name),
-                    Queries.list(connection, PERHAPS_REFERENCED, row -> row.getString(1), name));
+                    Queries.list(connection, PERHAPS_REFERENCED, row -> row.getString(1), name),
+                    !Queries.list(connection, NODE, row -> true, name).isEmpty());
             links.put(table, known);
         }
         return known;

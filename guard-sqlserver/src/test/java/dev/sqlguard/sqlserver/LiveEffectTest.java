@@ -94,6 +94,19 @@ class LiveEffectTest {
     }
 
     @Test
+    void deletingAGraphsNodeIsAGap() throws Exception {
+        // Babelfish has no graphs, so there the table only has a column that is named as a node's is.
+        SERVER.run(
+                SERVER.isBabelfish()
+                        ? "CREATE TABLE towns (id int, [$node_id_1] int)"
+                        : "CREATE TABLE towns (id int) AS NODE");
+        SERVER.run("INSERT INTO towns (id) VALUES (1), (2)");
+
+        assertThat(effect("DELETE FROM towns WHERE id = 1")).containsExactly("WRITTEN towns 1", "gap towns");
+        assertThat(effect("UPDATE towns SET id = 3 WHERE id = 1")).containsExactly("WRITTEN towns 1");
+    }
+
+    @Test
     void onlyATriggerThatWritesOnThisEventIsAGap() throws Exception {
         SERVER.run(
                 "CREATE TRIGGER keep ON bins AFTER DELETE AS BEGIN SET NOCOUNT ON; INSERT INTO history SELECT id FROM deleted END");
