@@ -59,6 +59,8 @@ class HousekeepingTest extends PostgresFixture {
                       kept.statement, 'pg_catalog.txid_current_snapshot()', '''1:1:''::txid_snapshot'));
                   RETURN 1;
                 END $$""");
+        // The driver prepares its statements anew after the first reading of a name.
+        find("loose");
         find("loose");
         run(read("SELECT freeze_snapshot()"));
         assertThat(find("loose")).hasSize(1);
