@@ -60,7 +60,7 @@ final class Element {
             throw new SettingsException(file + ", line " + line + ": this is not valid YAML: " + e.getProblem()
                     + (start == line ? "" : ", in what starts on line " + start)
                     + ". Indent with spaces, and put single quotes around a value that holds \\, a colon and a space, or"
-                    + " ${...} inside braces.");
+                    + " ${...} inside braces." + noBreakSpace(text));
         } catch (ReaderException e) {
             long line = 1
                     + text.codePoints()
@@ -72,6 +72,15 @@ final class Element {
         } catch (YamlEngineException | StackOverflowError e) {
             throw new SettingsException(file + ": this YAML is nested too deeply, or has too many aliases.");
         }
+    }
+
+    /** Text copied from a web page or a chat has these, and no editor shows them. */
+    private static String noBreakSpace(String text) {
+        int at = text.indexOf('\u00A0');
+        return at < 0
+                ? ""
+                : " Line " + text.substring(0, at + 1).lines().count()
+                        + " has a no-break space, which YAML does not take for a space.";
     }
 
     SettingsException wrong(String problem) {
@@ -168,7 +177,7 @@ final class Element {
             String value = reference.group().equals("$${") ? "${" : variable(reference.group(1));
             reference.appendReplacement(text, Matcher.quoteReplacement(value));
         }
-        return new Setting(reference.appendTail(text).toString().strip(), origin());
+        return new Setting(Setting.stripped(reference.appendTail(text).toString()), origin());
     }
 
     /** Notes the variables that the value refers to, without needing them to be set. */

@@ -21,9 +21,16 @@ record Setting(String text, String origin) {
             Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?) *(ms|s|secs?|seconds?|m|mins?|minutes?|h|hours?)?");
     private static final Duration LONGEST = Duration.ofHours(24);
 
+    /** Also drops no-break spaces, with which a pasted name would silently match nobody. */
+    static String stripped(String raw) {
+        String spaced = raw.replace('\u00A0', ' ');
+        int start = spaced.length() - spaced.stripLeading().length();
+        return raw.substring(start, start + spaced.strip().length());
+    }
+
     /** Drops what shells, env files and editors leave around a value: a byte-order mark, spaces, a pair of quotes. */
     static String trimmed(String raw) {
-        String text = raw.replace("\uFEFF", "").strip();
+        String text = stripped(raw.replace("\uFEFF", ""));
         for (String quote : List.of("\"", "'")) {
             // "Sales"."Orders" starts and ends with quotes that are no pair.
             if (text.length() > 1
@@ -100,7 +107,7 @@ record Setting(String text, String origin) {
         for (int at = 0; at <= text.length(); at++) {
             char next = at < text.length() ? text.charAt(at) : ',';
             if (at == text.length() || (closer == 0 && ",;\r\n".indexOf(next) >= 0)) {
-                String item = text.substring(start, at).strip();
+                String item = stripped(text.substring(start, at));
                 if (!item.isEmpty()) {
                     items.add(new Setting(item, origin));
                 }

@@ -222,4 +222,24 @@ class ConfigFileTest {
         assertThatThrownBy(() -> load("#".repeat(2 << 20))).hasMessageContaining("longer than");
         assertThatThrownBy(() -> load("- ".repeat(100_000))).hasMessageContaining("nested too deeply");
     }
+
+    @Test
+    void aPastedNoBreakSpaceIsDroppedFromANameAndNamedWhereItBreaksTheFile(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(
+                folder.resolve("pasted.yaml"),
+                "databases:\n  shop:\n    url: sqlite:/a.db\n    access: [{who: [ann,\u00A0bob\u00A0], deny: [hr.pay]}]");
+        assertThat(Settings.load(Map.of(), file.toString())
+                        .databases()
+                        .get(0)
+                        .protection()
+                        .data()
+                        .access()
+                        .get(0)
+                        .who())
+                .containsExactly("ann", "bob");
+
+        Files.writeString(file, "limits:\n  rows:\u00A05\n  bytes: 900");
+        assertThatThrownBy(() -> Settings.load(Map.of(), file.toString()))
+                .hasMessageContaining("Line 2 has a no-break space");
+    }
 }
