@@ -2,6 +2,7 @@ package dev.sqlguard.cli;
 
 import dev.sqlguard.config.Settings;
 import dev.sqlguard.config.SettingsException;
+import java.io.File;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -71,7 +72,7 @@ final class RootCommand implements Callable<Integer> {
             scope = ScopeType.INHERIT,
             description = "The YAML configuration file. By default, $SQLGUARD_CONFIG.")
     @Nullable
-    String config;
+    File config;
 
     RootCommand(Map<String, String> variables, Terminal terminal) {
         this.variables = variables;
@@ -101,7 +102,7 @@ final class RootCommand implements Callable<Integer> {
 
     /** Leaves the logging as it is. */
     Settings readSettings() throws SettingsException {
-        return Settings.load(variables, config);
+        return Settings.load(variables, config == null ? null : config.getPath());
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.sqlguard.core.Database;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.mcp.Tools;
 import dev.sqlguard.mcp.stdio.StdioServer;
+import java.io.File;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -37,7 +38,7 @@ final class StdioCommand implements Callable<Integer> {
         command.demo = arguments.indexOf("--demo") == 1;
         List<String> rest = arguments.subList(command.demo ? 2 : 1, arguments.size());
         if (rest.size() == 2 && rest.get(0).equals("--config") && !rest.get(1).startsWith("-")) {
-            root.config = rest.get(1);
+            root.config = new File(rest.get(1));
         } else if (!rest.isEmpty()) {
             return Optional.empty();
         }

@@ -75,12 +75,13 @@ class LauncherIT {
                 tab() { COMP_LINE=$*; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); ${function%% *}; echo "${COMPREPLY[@]}"; }
                 tab sqlguard issue-
                 tab sqlguard audit verify --exp
+                tab sqlguard doctor --config "${0%guard}"
                 """;
         Path script = unpacked.resolve("share/bash-completion/completions/sqlguard");
 
         assertThat(product.run(Product.command("bash", "-c", pressTab, script.toString()), "")
                         .out())
-                .isEqualTo("issue-key\n--expect\n");
+                .isEqualTo("issue-key\n--expect\n" + script + "\n");
     }
 
     @Test
