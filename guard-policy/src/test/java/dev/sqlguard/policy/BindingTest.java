@@ -36,6 +36,7 @@ class BindingTest {
             SQLITE   => SELECT * FROM (SELECT 1 id), (SELECT id, ssn FROM people) JOIN (SELECT 1 id) USING (id) => - - ssn
             SQLITE   => SELECT (SELECT (SELECT ssn FROM (VALUES (p.ssn))) FROM (SELECT 1 ssn)) FROM people p => ssn!
             SQLITE   => CREATE TEMP TABLE t AS SELECT ssn FROM people; SELECT rowid FROM t ORDER BY rowid => -
+            SQLITE   => UPDATE people AS p SET name = 'x' FROM (SELECT 1 ssn) people WHERE id = 1 RETURNING people.ssn => ssn
             TSQL     => SELECT v FROM unpivoted => masked!
             """)
     void anOutputIsMaskedByWhatTheEngineWouldTake(Dialect dialect, String sql, String expected) {
@@ -52,6 +53,23 @@ class BindingTest {
             POSTGRES => SELECT (SELECT 1 FROM (SELECT '' ssn) x, orders a JOIN orders b ON ssn > '5') FROM people => mask.steering
             TSQL     => SELECT (SELECT 1 FROM (SELECT '' ssn) x, orders a JOIN orders b ON ssn > '5') FROM people => mask.steering
             SQLITE   => SELECT (SELECT 1 FROM (SELECT '' ssn), (orders a JOIN orders b ON ssn > '5')) FROM people => mask.steering
+            POSTGRES => SELECT 1 FROM (SELECT 1 upper) a, (SELECT upper(ssn) FROM people) b JOIN orders ON upper > '5' => mask.steering
+            POSTGRES => SELECT (SELECT count(*) FROM (SELECT 1 ssn) a, orders TABLESAMPLE bernoulli(ssn)) FROM people => mask.steering
+            POSTGRES => MERGE INTO orders USING people note ON false WHEN NOT MATCHED THEN INSERT (note) VALUES (note::text) => mask.copy
+            POSTGRES => MERGE INTO orders o USING people p ON p.id = o.id WHEN NOT MATCHED THEN INSERT (note) VALUES (name) => allow
+            POSTGRES => INSERT INTO orders (doc[(SELECT ssn FROM people)]) VALUES (1) => mask.steering
+            POSTGRES => INSERT INTO orders (doc[(SELECT length(note::text) FROM people note)]) VALUES (1) => mask.steering
+            POSTGRES => INSERT INTO orders (doc[(SELECT id FROM people)]) VALUES (1) => allow
+            POSTGRES => SELECT id, ssn FROM people ORDER BY - -2 => mask.steering
+            POSTGRES => SELECT id, ssn FROM people ORDER BY -id, name IS NULL => allow
+            POSTGRES => WITH RECURSIVE r AS (SELECT ssn FROM people UNION ALL SELECT '1' FROM r) CYCLE ssn SET c USING p SELECT 1 FROM r => mask.steering
+            POSTGRES => WITH RECURSIVE r AS (SELECT id, email FROM people UNION ALL SELECT id, email FROM r) CYCLE id SET c USING p SELECT 1 FROM r => allow
+            POSTGRES => WITH RECURSIVE r AS (SELECT id, ssn FROM people UNION ALL SELECT id, ssn FROM r) SEARCH DEPTH FIRST BY id SET o SELECT 1 FROM r => allow
+            TSQL     => SELECT (SELECT count(*) FROM (SELECT '' ssn) x, string_split(ssn, '5')) FROM people => mask.may_fail
+            SQLITE   => SELECT ssn, id FROM people ORDER BY 5 NOTNULL => mask.steering
+            SQLITE   => SELECT ssn, id FROM people ORDER BY (id AND 0) IS NOT NULL => mask.steering
+            SQLITE   => SELECT (SELECT id FROM (SELECT o.ssn, id FROM people ORDER BY ssn)) FROM (SELECT 1 ssn) o => mask.steering
+            SQLITE   => SELECT (SELECT r FROM (SELECT rank() OVER w r, 1 ssn FROM orders WINDOW w AS (ORDER BY note > ssn))) FROM people => mask.steering
             SQLITE   => WITH c AS (SELECT 1 WHERE "ssn" > '5') SELECT id FROM people WHERE 1 IN c => mask.steering
             SQLITE   => CREATE TEMP VIEW v AS SELECT note FROM orders; CREATE TEMP TABLE orders AS SELECT ssn note FROM people; SELECT * FROM v => sql.unsupported
             SQLITE   => CREATE TEMP TABLE people (ssn); CREATE TEMP VIEW v AS SELECT ssn FROM people; DROP TABLE people; SELECT * FROM v => sql.unsupported
@@ -73,6 +91,10 @@ class BindingTest {
             POSTGRES => CREATE TEMP TABLE t (x text REFERENCES orders (note)); INSERT INTO t SELECT ssn FROM people => mask.copy
             POSTGRES => CREATE VIEW v AS SELECT id, note ssn FROM orders; UPDATE v SET ssn = (SELECT ssn FROM people) WHERE id = 1 => mask.copy
             POSTGRES => CREATE TEMP TABLE t (a text); CREATE TEMP TABLE c (a text) INHERITS (t); INSERT INTO c (a) SELECT ssn FROM people => mask.copy
+            POSTGRES => CREATE TEMP TABLE a (x text CHECK (x > '5')); CREATE TEMP TABLE b (LIKE a INCLUDING ALL); INSERT INTO b SELECT ssn FROM people => mask.copy
+            POSTGRES => CREATE TEMP TABLE a (ssn text CHECK (ssn > '5')); CREATE TABLE b (LIKE a INCLUDING ALL) => mask.copy
+            POSTGRES => CREATE TEMP TABLE a (x text CHECK (x > '5')); CREATE TABLE b (LIKE a INCLUDING ALL) => allow
+            POSTGRES => CREATE TABLE b (LIKE people INCLUDING ALL) => allow
             POSTGRES => CREATE TABLE c () INHERITS (people, orders) => sql.unsupported
             POSTGRES => CREATE TEMP TABLE t (x "char"); INSERT INTO t SELECT email FROM people => mask.copy
             POSTGRES => CREATE TABLE n (phone numeric(2, -8)) => mask.copy

@@ -23,6 +23,9 @@ final class Columns {
     private final Map<String, List<Field>> byName = new HashMap<>();
     private int size;
 
+    /** Set when the engine may not see all of these columns from the place where a name stands. */
+    boolean porous;
+
     /** How many of the sources the fields here take in. Most lists of columns are never searched. */
     private int indexed;
 
@@ -79,8 +82,7 @@ final class Columns {
     }
 
     private Field doubted(Field field) {
-        Value value = graph.of(Value.Kind.SAME, 0, field.value(), graph.invented());
-        return new Field(field.name(), value, field.kind(), field.stored(), field.usable());
+        return field.holding(graph.of(Value.Kind.SAME, 0, field.value(), graph.invented()));
     }
 
     private Value joined(@Nullable Value so, Value.Kind kind, Field field) {
@@ -120,8 +122,7 @@ final class Columns {
         for (int i = 0; i < named.size(); i++) {
             values.add(named.get(i).value());
         }
-        // With an exact match the engine would refuse a second as ambiguous, except SQLite, which takes the first.
-        boolean doubtful = named.isEmpty() || lookup.dialect() == Dialect.SQLITE;
+        boolean doubtful = named.isEmpty() || !matchIsSure();
         if (gaps != null && doubtful) {
             values.add(
                     named.isEmpty()
@@ -144,6 +145,11 @@ final class Columns {
             values.add(foreign);
         }
         return named.size();
+    }
+
+    /** Beside an exact match that it sees, an engine refuses a second as ambiguous. SQLite takes the first. */
+    private boolean matchIsSure() {
+        return !porous && lookup.dialect() != Dialect.SQLITE;
     }
 
     // SQL Server's collation may take a name outside ASCII for another.

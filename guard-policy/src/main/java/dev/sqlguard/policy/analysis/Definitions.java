@@ -4,6 +4,7 @@ import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.Lookup;
+import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.lineage.Flow;
 import dev.sqlguard.policy.lineage.Graph;
 import dev.sqlguard.policy.lineage.Use;
@@ -84,8 +85,23 @@ final class Definitions {
                         ? tables.create(name, declared(define), false, null)
                         : changed(define, name);
         expressionsOf(define, name, table);
-        define.references().forEach(reference -> tables.touch(tables.use(reference, false), Reach.Need.READ));
+        define.references().forEach(reference -> referTo(reference, table));
         facts.schemaChanges.add(new Analysis.SchemaChange(define.offset(), define.change(), table.target()));
+    }
+
+    private void referTo(Name reference, Tables.Resolved from) {
+        Tables.Resolved other = tables.use(reference, false);
+        tables.touch(other, Reach.Need.READ);
+        // Only by LIKE can a stored table name a temporary one, whose checks were judged as of columns with no mask.
+        SchemaObject stored = from.table();
+        if (lookup.dialect() == Dialect.POSTGRES && stored != null && other.table() == null) {
+            for (Field field : other.shape().fields()) {
+                Value column = field.name().isEmpty()
+                        ? graph.unknown(Objection.shown(reference))
+                        : graph.stored(new ColumnName(stored.name(), field.name()));
+                facts.use(Use.Kind.DEFINITION, column, reference.offset());
+            }
+        }
     }
 
     private void expressionsOf(Statement.Define define, Name name, Tables.Resolved table) {

@@ -108,6 +108,7 @@ final class Expressions {
             facts.read(scope.columns().all().fields(), star.offset());
             return graph.of(Value.Kind.ROW, star.offset(), scope.columns().all().values());
         } else if (node instanceof Expression.Subquery subquery) {
+            facts.subqueries++;
             List<Value> columns = queries.query(subquery.query(), scope).values();
             Value rows = columns.size() == 1 ? columns.get(0) : graph.of(Value.Kind.DERIVED, 0, columns);
             return graph.of(Value.Kind.SAME, 0, rows, graph.of(Value.Kind.HAZARD, 0));
@@ -250,6 +251,8 @@ final class Expressions {
                 return column.name().offset();
             } else if (first instanceof Expression.Call call) {
                 return call.function().offset();
+            } else if (first instanceof Expression.Star star) {
+                return star.offset();
             } else if (first instanceof Expression.Variable variable) {
                 return variable.name().offset();
             } else {

@@ -46,6 +46,9 @@ final class Facts {
 
     /** Where the statement being walked starts. */
     int offset;
+    /** How many queries have been met that stand for a value. */
+    int subqueries;
+
     /** False under an EXPLAIN that only plans. */
     boolean runs = true;
     /** Whether the statement being walked is sure to have run before those that follow it. */

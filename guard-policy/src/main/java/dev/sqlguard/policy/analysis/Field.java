@@ -48,6 +48,10 @@ public record Field(
         return new Field(newName, value, kind, stored, usable);
     }
 
+    Field holding(Value newValue) {
+        return new Field(name, newValue, kind, stored, usable);
+    }
+
     /** This column as a query returns it. */
     Field carrying(Value newValue) {
         return new Field(name, newValue, kind, null, usable);

@@ -110,7 +110,9 @@ final class Keys {
             }
         }
         boolean implied = !source && impliedNames.containsKey(lookup.key(name));
-        if (!(output || implied) || (grouping && (source || scope.columns().isOpen()))) {
+        // SQLite prefers an output only for a name that AS gave it.
+        boolean either = grouping || lookup.dialect() == Dialect.SQLITE;
+        if (!(output || implied) || (either && (source || scope.columns().isOpen()))) {
             values.add(expressions.value(column, scope));
         }
         return facts.graph.any(values);
@@ -128,7 +130,27 @@ final class Keys {
                 && column.name().parts().size() == 1) {
             values.add(facts.graph.of(
                     Value.Kind.PERHAPS, 0, new Shape(byName.named(column.name().last())).values()));
+        } else if (bare instanceof Expression.Operation && mayFold(bare)) {
+            facts.spend(outputs.fields().size());
+            values.add(facts.graph.of(Value.Kind.PERHAPS, 0, outputs.values()));
         }
+    }
+
+    /** Whether the engine's parser may reduce it to a number, and so a position, as with - -2 and 5 NOTNULL. */
+    private boolean mayFold(Expression expression) {
+        if (!(expression instanceof Expression.Operation operation)) {
+            return expression instanceof Expression.Literal
+                    || within(expression, lookup.dialect())
+                            .filter(this::mayFold)
+                            .isPresent();
+        }
+        List<Expression> operands = operation.operands();
+        return switch (operation.operator()) {
+            case AND, OR -> operands.stream().anyMatch(this::mayFold);
+            case IN -> operands.size() == 1 || operands.stream().allMatch(this::mayFold);
+            case NOT, EQUALS, COMPARE, MATCH, IS_NULL, EXISTS, CASE, ROW, GROUP, CONCATENATE, JSON, OTHER ->
+                operands.stream().allMatch(this::mayFold);
+        };
     }
 
     /** In SQLite, what stands under a sign, COLLATE or likely(). */

@@ -6,6 +6,7 @@ import dev.sqlguard.policy.lineage.Graph;
 import dev.sqlguard.policy.lineage.Use;
 import dev.sqlguard.policy.lineage.Value;
 import dev.sqlguard.policy.syntax.Expression;
+import dev.sqlguard.policy.syntax.Operator;
 import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.With;
 import java.util.ArrayList;
@@ -281,7 +282,31 @@ final class Queries {
             shape = Shape.gap(early);
             Shape columns = query(definition.query(), around, anchor -> shape = renamed(anchor));
             columns.values().forEach(early::add);
+            int added = addedColumns();
+            if (added > 1) {
+                // CYCLE adds two, and stops at a row that repeats in columns which the tree does not point out.
+                List<Value> own = columns.values().subList(0, columns.fields().size() - added);
+                own.forEach(value -> facts.use(
+                        Use.Kind.GROUP, value, definition.alias().name().offset()));
+            }
             return renamed(columns);
+        }
+
+        /** SEARCH and CYCLE show in the tree as items of the whole row, which stand at the definition's own name. */
+        private int addedColumns() {
+            int added = 0;
+            if (definition.query().body() instanceof Query.Compound compound
+                    && compound.operands().get(0) instanceof Query.Select first) {
+                for (Query.Item item : first.items()) {
+                    if (item.value() instanceof Expression.Operation row
+                            && row.operator() == Operator.ROW
+                            && expressions.offsetOf(row)
+                                    == definition.alias().name().offset()) {
+                        added++;
+                    }
+                }
+            }
+            return added;
         }
 
         private Shape renamed(Shape columns) {

@@ -38,7 +38,7 @@ final class References {
             }
             ranges.addAll(here);
             // A schema before the table's name can pass over this level.
-            if (!here.isEmpty() && !level.porous && qualifier.parts().size() == 1) {
+            if (!here.isEmpty() && !level.isPorous() && qualifier.parts().size() == 1) {
                 break;
             }
         }
@@ -196,7 +196,7 @@ final class References {
                 lacking |= named.isEmpty();
             }
             // A schema before the table's name can pass over this level. So does SQLite when the column is not here.
-            if (source == 0 && !level.porous && (found || lookup.dialect() != Dialect.SQLITE)) {
+            if (source == 0 && !level.isPorous() && (found || lookup.dialect() != Dialect.SQLITE)) {
                 break;
             }
         }

@@ -25,9 +25,6 @@ final class Scope {
     private final @Nullable Scope definitions;
     private int references;
 
-    /** Set when the engine may hide some of this level's names, so that a search must go on to the levels around it. */
-    boolean porous;
-
     /** Whether a name has been sought at this level. */
     boolean searched;
 
@@ -67,10 +64,19 @@ final class Scope {
     boolean binds(List<Field> found) {
         for (int i = 0; i < found.size(); i++) {
             if (!found.get(i).hidden()) {
-                return !porous;
+                return !isPorous();
             }
         }
         return false;
+    }
+
+    /** Notes that the engine may hide some of this level's names, so that no match here ends a search. */
+    void makePorous() {
+        columns.porous = true;
+    }
+
+    boolean isPorous() {
+        return columns.porous;
     }
 
     boolean isEmpty() {

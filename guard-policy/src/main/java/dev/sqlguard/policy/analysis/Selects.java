@@ -52,6 +52,8 @@ final class Selects {
             List<Field> named = new ArrayList<>(shape.fields());
             named.removeIf(field -> field.name().isEmpty());
             aliases.columns().add(new Shape(named));
+            // It knows only those given by AS, and none in WINDOW.
+            aliases.makePorous();
         }
         conditions.forEach(Runnable::run);
         expressions.filter(select.where(), scope);

@@ -61,8 +61,7 @@ final class SharedColumns {
         List<Field> fields = new ArrayList<>();
         for (Field field : left.fields()) {
             Value both = shared.get(lookup.key(field.name()));
-            fields.add(
-                    both == null ? field : new Field(field.name(), both, field.kind(), field.stored(), field.usable()));
+            fields.add(both == null ? field : field.holding(both));
         }
         if (lookup.dialect() == Dialect.POSTGRES) {
             Map<String, Integer> order = new HashMap<>();

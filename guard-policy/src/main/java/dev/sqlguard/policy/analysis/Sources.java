@@ -76,7 +76,11 @@ final class Sources {
     }
 
     private Shape table(Source.Table table, Scope scope) {
-        expressions.use(Use.Kind.FILTER, table.clauses(), scope);
+        if (!table.clauses().isEmpty()) {
+            // TABLESAMPLE sees the levels around this one, and not the sources to its left.
+            scope.makePorous();
+            expressions.use(Use.Kind.FILTER, table.clauses(), scope);
+        }
         Optional<Supplier<Shape>> expression = scope.expression(table.name());
         if (expression.isPresent()) {
             locks(table, false, false);
@@ -112,6 +116,10 @@ final class Sources {
     }
 
     private Shape function(Source.Function function, Scope scope, Consumer<Runnable> when) {
+        // In T-SQL a function sees the sources to its left only under APPLY.
+        if (lookup.dialect() == Dialect.TSQL && !scope.isEmpty()) {
+            scope.makePorous();
+        }
         Scope arguments = scope.inner();
         for (Name name : function.tables()) {
             arguments.add(name.last(), read(name).shape(), null);
@@ -160,7 +168,9 @@ final class Sources {
     private Shape join(Source.Join join, Scope scope, Consumer<Runnable> when) {
         facts.descend(2);
         // ON sees only its own join's sources, and an alias hides the names of those within.
-        scope.porous |= join.alias() != null || !scope.isEmpty();
+        if (join.alias() != null || !scope.isEmpty()) {
+            scope.makePorous();
+        }
         List<Field> fields = new ArrayList<>(side(join.first(), scope, when).fields());
         for (Source.Link link : join.links()) {
             Shape right = side(link.source(), scope, when);
@@ -181,7 +191,7 @@ final class Sources {
 
     private Shape side(Source source, Scope scope, Consumer<Runnable> when) {
         if (source instanceof Source.Join join && lookup.dialect() == Dialect.SQLITE) {
-            scope.porous = true;
+            scope.makePorous();
             return enclosed(join, add(join, scope, when));
         }
         return add(source, scope, when);

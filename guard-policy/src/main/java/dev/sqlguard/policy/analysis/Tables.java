@@ -146,12 +146,7 @@ final class Tables {
         // What is written under the name may land in the batch's own table, where the stored one's masks do not hold.
         Value other = graph.of(Value.Kind.DERIVED, 0, own.shape().values());
         List<Field> fields = before.shape().fields().stream()
-                .map(field -> new Field(
-                        field.name(),
-                        graph.of(Value.Kind.SAME, 0, field.value(), other),
-                        field.kind(),
-                        field.stored(),
-                        field.usable()))
+                .map(field -> field.holding(graph.of(Value.Kind.SAME, 0, field.value(), other)))
                 .toList();
         // CREATE TABLE IF NOT EXISTS with the columns that the table has is the usual case, and moves none.
         boolean alike = own.shape().fields().stream()
@@ -274,10 +269,13 @@ final class Tables {
     }
 
     private Shape followed(Shape columns, boolean filled) {
-        return new Shape(columns.fields().stream()
-                .map(column ->
-                        column.carrying(graph.of(Value.Kind.SAME, 0, filled ? List.of(column.value()) : List.of())))
-                .toList());
+        List<Field> fields = new ArrayList<>();
+        for (Field column : columns.fields()) {
+            // What LIKE brings can have checks and generated columns that we do not see, so a gap takes no masked data.
+            boolean keeps = filled || column.isGap();
+            fields.add(column.carrying(graph.of(Value.Kind.SAME, 0, keeps ? List.of(column.value()) : List.of())));
+        }
+        return new Shape(fields);
     }
 
     private Shape withRowId(Shape shape, boolean table) {

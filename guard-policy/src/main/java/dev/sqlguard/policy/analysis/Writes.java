@@ -73,6 +73,10 @@ final class Writes {
         others = fromFirst ? others : sources.addAll(write.sources(), scope, conditions);
         conditions.forEach(Runnable::run);
         addPseudoTables(target, scope);
+        if (write.verb() == Write.Verb.MERGE) {
+            // A branch for rows with no match sees only one side.
+            scope.makePorous();
+        }
         if (isExpression(target, scope)) {
             // We do not work out which of its tables a write through a common table expression reaches.
             List.copyOf(facts.touches.subList(touchesBefore, facts.touches.size()))
@@ -81,7 +85,7 @@ final class Writes {
         }
         boolean restricted = write.condition() != null && expressions.restricts(write.condition(), scope);
         act(write, target, restricted || (inFrom.isPresent() && joinRestricts(write, scope)), scope);
-        return outputs(write, star(write, own, others), scope);
+        return outputs(write, star(write, own, others), returningScope(target, scope));
     }
 
     private void addPseudoTables(Tables.Resolved target, Scope scope) {
@@ -93,6 +97,16 @@ final class Writes {
                 scope.addQualified(row, target.shape(), null);
             }
         }
+    }
+
+    /** SQLite's RETURNING sees the target alone, and under its own name whatever its alias. */
+    private Scope returningScope(Tables.Resolved target, Scope scope) {
+        if (lookup.dialect() != Dialect.SQLITE) {
+            return scope;
+        }
+        Scope own = scope.inner();
+        own.add(target.target().name().last(), target.shape(), target);
+        return own;
     }
 
     /** What RETURNING * gives: in PostgreSQL, the other sources' columns too. */
@@ -108,8 +122,15 @@ final class Writes {
 
     private void act(Write write, Tables.Resolved target, boolean restricted, Scope scope) {
         boolean inserts = write.verb() == Write.Verb.INSERT || write.verb() == Write.Verb.REPLACE;
-        // An insert's clauses are its conflict target, which names a key that the table has anyway.
-        expressions.use(inserts ? Use.Kind.TALLY : Use.Kind.ORDER, write.clauses(), scope);
+        for (Expression clause : write.clauses()) {
+            // An insert's conflict target names a key that the table has anyway, and can hold no subquery.
+            int before = facts.subqueries;
+            expressions.use(inserts ? Use.Kind.TALLY : Use.Kind.ORDER, clause, scope);
+            if (inserts && facts.subqueries > before) {
+                // So this is a subscript in its list of columns, which does not see the target.
+                expressions.use(Use.Kind.ORDER, clause, Objects.requireNonNull(scope.outer()));
+            }
+        }
         for (Write.Action action : write.actions()) {
             expressions.filter(action.condition(), scope);
             Analysis.Verb verb = Analysis.Verb.DELETE;
