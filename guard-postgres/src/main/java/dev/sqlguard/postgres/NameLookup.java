@@ -143,21 +143,39 @@ final class NameLookup {
                     ANCESTORS,
                     CatalogSql.ROUTINE_USABLE.replace("n.oid", "p.pronamespace"));
 
-    private static final String MARKS_ALONE = "BEGIN READ ONLY; " + MARKS + "; ROLLBACK";
+    private static final String PROOF = "BEGIN READ ONLY; " + Standpoint.QUERY + "; " + MARKS + "; ROLLBACK";
 
     private NameLookup() {}
 
-    /** Each name's marks, which start with {@link Standpoint#server()}. One round trip, in a transaction or outside. */
+    /** A standpoint, and marks that were read just after it. */
+    record Proof(Standpoint standpoint, Map<String, String> marks) {}
+
+    /** One round trip, on a session with no transaction open. */
+    static Proof proof(PostgresSession session, Set<String> names) throws SQLException {
+        PreparedStatement results = ask(session, PROOF, names);
+        results.getMoreResults();
+        Standpoint standpoint = Standpoint.from(results.getResultSet(), session);
+        results.getMoreResults();
+        return new Proof(standpoint, marks(results));
+    }
+
+    /** Each name's marks, which start with {@link Standpoint#SERVER}. One round trip, in an open transaction. */
     static Map<String, String> marks(PostgresSession session, Set<String> names) throws SQLException {
-        boolean alone = session.connection().getAutoCommit();
-        PreparedStatement statement = session.housekeeping().statement(forServer(session, alone ? MARKS_ALONE : MARKS));
+        return marks(ask(session, MARKS, names));
+    }
+
+    private static PreparedStatement ask(PostgresSession session, String sql, Set<String> names) throws SQLException {
+        PreparedStatement statement = session.housekeeping().statement(forServer(session, sql));
         statement.setObject(1, names.toArray(String[]::new));
         statement.execute();
-        for (int before = alone ? 2 : 1; before > 0; before--) {
-            statement.getMoreResults();
-        }
+        return statement;
+    }
+
+    /** The statement stands at the first of the two results of {@link #MARKS}. */
+    private static Map<String, String> marks(PreparedStatement results) throws SQLException {
+        results.getMoreResults();
         Map<String, String> marks = new HashMap<>();
-        try (ResultSet row = statement.getResultSet()) {
+        try (ResultSet row = results.getResultSet()) {
             while (row.next()) {
                 marks.put(row.getString(1), row.getString(2) + row.getString(3));
             }

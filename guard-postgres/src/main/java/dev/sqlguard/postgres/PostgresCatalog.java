@@ -51,6 +51,9 @@ final class PostgresCatalog implements CatalogSource {
     private final UsableTables usable = new UsableTables();
     private final NameCache cache = new NameCache();
     private volatile String currentSettings = "";
+    private volatile @Nullable String lastStamp;
+    /** Whether something committed between the last two decisions, and so probably will before the next. */
+    private volatile boolean busy;
 
     PostgresCatalog(Sessions<PostgresSession> sessions) {
         this.sessions = sessions;
@@ -103,9 +106,14 @@ final class PostgresCatalog implements CatalogSource {
         // A change during the read could later be undone, and the old marks would then vouch for the wrong answer.
         NameLookup.marks(session, before.keySet()).forEach((name, marks) -> {
             if (marks.equals(before.get(name))) {
-                cache.keep(name, standpoint.stampFor(marks), marks, found.getOrDefault(name, List.of()));
+                cache.keep(name, standpoint.stamp(), marks, found.getOrDefault(name, List.of()));
             }
         });
+        return found;
+    }
+
+    private static Map<String, List<SchemaObject>> present(Map<String, List<SchemaObject>> found) {
+        found.values().removeIf(List::isEmpty);
         return found;
     }
 
@@ -144,14 +152,20 @@ final class PostgresCatalog implements CatalogSource {
             if (names.isEmpty()) {
                 return Map.of();
             }
+            if (standpoint == null && busy) {
+                NameLookup.Proof proof = proof(names);
+                if (proof.standpoint().settings().equals(currentSettings)) {
+                    adopt(proof.standpoint());
+                    return present(answers(proof));
+                }
+            }
             Map<String, List<SchemaObject>> found = cache.stamped(names, known().stamp());
             Set<String> unproved = new HashSet<>(names);
             unproved.removeAll(found.keySet());
             if (!unproved.isEmpty()) {
-                found.putAll(prove(unproved));
+                found.putAll(answers(proof(unproved)));
             }
-            found.values().removeIf(List::isEmpty);
-            return found;
+            return present(found);
         }
 
         @Override
@@ -159,29 +173,38 @@ final class PostgresCatalog implements CatalogSource {
             return usable.of(PostgresCatalog.this);
         }
 
-        private Map<String, List<SchemaObject>> prove(Set<String> names) {
+        private NameLookup.Proof proof(Set<String> names) {
+            return sessions.glance(timeout, cancellation, session -> NameLookup.proof(session, names));
+        }
+
+        private Map<String, List<SchemaObject>> answers(NameLookup.Proof proof) {
             Map<String, List<SchemaObject>> found = new HashMap<>();
             Map<String, String> changed = new HashMap<>();
-            sessions.glance(timeout, cancellation, session -> NameLookup.marks(session, names))
-                    .forEach((name, marks) -> {
-                        List<SchemaObject> kept = cache.renew(name, known().stampFor(marks), marks);
-                        if (kept == null) {
-                            changed.put(name, marks);
-                        } else {
-                            found.put(name, kept);
-                        }
-                    });
+            proof.marks().forEach((name, marks) -> {
+                List<SchemaObject> kept = cache.renew(name, proof.standpoint().stamp(), marks);
+                if (kept == null) {
+                    changed.put(name, marks);
+                } else {
+                    found.put(name, kept);
+                }
+            });
             if (!changed.isEmpty()) {
-                found.putAll(sessions.lookUp(timeout, cancellation, session -> read(session, changed, known())));
+                found.putAll(
+                        sessions.lookUp(timeout, cancellation, session -> read(session, changed, proof.standpoint())));
             }
             return found;
         }
 
         private Standpoint known() {
-            if (standpoint == null) {
-                standpoint = standpoint(timeout, cancellation);
-            }
-            return standpoint;
+            return standpoint == null ? adopt(standpoint(timeout, cancellation)) : standpoint;
+        }
+
+        private Standpoint adopt(Standpoint read) {
+            String stamp = read.stamp();
+            busy = stamp == null || !stamp.equals(lastStamp);
+            lastStamp = stamp;
+            standpoint = read;
+            return read;
         }
     }
 }

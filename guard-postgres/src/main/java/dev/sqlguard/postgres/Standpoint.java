@@ -11,25 +11,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where and when a session looks names up, read at the start of each decision.
  *
- * @param server tells apart servers, their restarts, databases and roles
  * @param stamp equal to an earlier one only if no transaction has committed between them. Absent on a standby, whose
  *     snapshots do not list the running transactions
  * @param settings the session's search path setting, with all that is stored for its role and database
  */
 record Standpoint(
-        String database,
-        List<String> searchPath,
-        String server,
-        @Nullable String stamp,
-        String pathSetting,
-        String settings) {
-    /** The same text whatever the session's settings for times and numbers. */
+        String database, List<String> searchPath, @Nullable String stamp, String pathSetting, String settings) {
+    /** Tells apart servers, their restarts, databases and roles. The same text whatever the session's settings for times and numbers. */
     static final String SERVER = """
             ROW(pg_catalog.timestamptz_send(pg_catalog.pg_postmaster_start_time()), pg_catalog.current_database(),
                 current_user)::pg_catalog.text""";
 
     // This runs on the caller's own search path, so even its operator is qualified.
-    private static final String QUERY = """
+    static final String QUERY = """
             SELECT pg_catalog.current_database(), pg_catalog.current_schemas(true)::pg_catalog.text[], %s,
                    pg_catalog.pg_is_in_recovery(), pg_catalog.txid_current_snapshot(),
                    pg_catalog.current_setting('search_path'),
@@ -52,28 +46,25 @@ record Standpoint(
             FROM pg_settings WHERE name = 'search_path'""";
 
     static Standpoint read(PostgresSession session) throws SQLException {
-        try (ResultSet row = session.housekeeping().statement(QUERY).executeQuery()) {
+        return from(session.housekeeping().statement(QUERY).executeQuery(), session);
+    }
+
+    /** Reads and closes the result of {@link #QUERY}. */
+    static Standpoint from(ResultSet row, PostgresSession session) throws SQLException {
+        try (row) {
             row.next();
             List<String> schemas = new ArrayList<>(CatalogSql.strings(row, 2));
             // A session that once had a temporary table keeps that schema on its path, empty.
             schemas.removeIf(schema -> schema.startsWith("pg_temp_"));
-            String server = row.getString(3);
             String pathSetting = row.getString(6);
             session.housekeeping().saw(pathSetting);
             return new Standpoint(
                     row.getString(1),
                     List.copyOf(schemas),
-                    server,
-                    row.getBoolean(4) ? null : server + row.getString(5),
+                    row.getBoolean(4) ? null : row.getString(3) + row.getString(5),
                     pathSetting,
                     pathSetting + row.getString(7));
         }
-    }
-
-    /** The stamp, unless the marks were read from another server, as they can be when the address names several. */
-    @Nullable
-    String stampFor(String marks) {
-        return marks.startsWith(server) ? stamp : null;
     }
 
     /** Whether a new session would get another search path. The server applies stored settings only at login. */

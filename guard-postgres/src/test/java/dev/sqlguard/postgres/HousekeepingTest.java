@@ -53,16 +53,19 @@ class HousekeepingTest extends PostgresFixture {
         outside("""
                 CREATE TABLE loose (id int);
                 CREATE FUNCTION freeze_snapshot() RETURNS int LANGUAGE plpgsql AS $$ DECLARE kept record; BEGIN
-                  SELECT name, statement INTO STRICT kept FROM pg_prepared_statements WHERE statement ~ 'txid_current_snapshot';
-                  EXECUTE format('DEALLOCATE %I', kept.name);
-                  EXECUTE format('PREPARE %I AS %s', kept.name, replace(
-                      kept.statement, 'pg_catalog.txid_current_snapshot()', '''1:1:''::txid_snapshot'));
+                  FOR kept IN SELECT * FROM pg_prepared_statements WHERE statement ~ 'txid_current_snapshot' LOOP
+                    EXECUTE format('DEALLOCATE %I', kept.name);
+                    EXECUTE format('PREPARE %I AS %s', kept.name, replace(
+                        kept.statement, 'pg_catalog.txid_current_snapshot()', '''1:1:''::txid_snapshot'));
+                  END LOOP;
                   RETURN 1;
                 END $$""");
-        // The driver prepares its statements anew after the first reading of a name.
+        // The statements that a quiet database needs are in use from the third decision.
+        find("loose");
         find("loose");
         find("loose");
         run(read("SELECT freeze_snapshot()"));
+        find("loose");
         assertThat(find("loose")).hasSize(1);
 
         outside("DROP TABLE loose");

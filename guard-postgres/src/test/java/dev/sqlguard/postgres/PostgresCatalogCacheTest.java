@@ -3,6 +3,7 @@ package dev.sqlguard.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.jdbc.Engine;
+import dev.sqlguard.policy.catalog.Catalog;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import java.sql.SQLException;
 import java.util.List;
@@ -100,6 +101,22 @@ class PostgresCatalogCacheTest extends PostgresFixture {
         TestServer.asAdministrator("ALTER ROLE agent RESET search_path");
 
         assertThat(engine().catalog().current().searchPath()).containsExactly("pg_catalog", "public");
+    }
+
+    @Test
+    void onADatabaseThatIsBeingWrittenADecisionStillSeesChangesAndANewPath() throws Exception {
+        for (int columns = 3; columns < 6; columns++) {
+            TestServer.asAdministrator("ALTER TABLE depot.bins ADD c" + columns + " int");
+            assertThat(find(engine(), "bins").get(0).columns())
+                    .filteredOn(column -> !column.hidden())
+                    .hasSize(columns);
+        }
+
+        TestServer.asAdministrator("ALTER ROLE agent SET search_path = depot, public");
+        Catalog catalog = engine().catalog().current();
+
+        assertThat(catalog.find(Set.of("bins"))).containsKey("bins");
+        assertThat(catalog.searchPath()).containsExactly("pg_catalog", "depot", "public");
     }
 
     @Test

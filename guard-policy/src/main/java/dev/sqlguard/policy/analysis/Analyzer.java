@@ -47,7 +47,8 @@ public final class Analyzer {
 
     private Analysis analyze(Script script) {
         Facts facts = new Facts(graph);
-        start(script, lookup.searchPath(), facts).walk(script);
+        fetchNames(script);
+        new Statements(lookup, lookup.searchPath(), facts).walk(script);
         graph.enterViews();
         facts.rowChanges.replaceAll(this::throughViews);
         Reach reach = reach(facts);
@@ -95,11 +96,11 @@ public final class Analyzer {
                 facts.touches, objects, opaque, facts.reads, facts.writes, graph.sources(touched), facts.stars);
     }
 
-    private Statements start(Script script, List<String> searchPath, Facts facts) {
+    /** It comes before any other question, so that a catalog can answer those in the same round trip. */
+    private void fetchNames(Script script) {
         if (lookup.hasCatalog()) {
             lookup.fetch(Mentions.in(script, lookup));
         }
-        return new Statements(lookup, searchPath, facts);
     }
 
     /** These objects and every one under them, level by level. */
@@ -177,7 +178,8 @@ public final class Analyzer {
         try {
             Script script = parser.apply(view.definition());
             Facts facts = new Facts(graph);
-            tie(view, start(script, searchPath, facts).view(script));
+            fetchNames(script);
+            tie(view, new Statements(lookup, searchPath, facts).view(script));
             return Optional.of(facts);
         } catch (SyntaxException unreadable) {
             return opaque(view);
