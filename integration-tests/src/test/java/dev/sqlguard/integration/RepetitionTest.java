@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Jazzer's inputs are too short to overflow a stack. So each run of tokens that may be repeated in a seed is repeated
- * thousands of times. {@code -Drepetition.cases=1000} tries them all.
+ * thousands of times. {@code repetition.cases} says how many runs are tried for each dialect.
  */
 class RepetitionTest {
     private static final int CASES = Integer.getInteger("repetition.cases", 5);
