@@ -1,5 +1,6 @@
 package dev.sqlguard.cli;
 
+import java.time.temporal.ChronoUnit;
 import dev.sqlguard.audit.AuditReader;
 import dev.sqlguard.audit.Checkpoint;
 import dev.sqlguard.audit.Pruning;
@@ -62,9 +63,12 @@ final class AuditCommand {
                 AuditReader reader = store.reader().orElse(null)) {
             if (reader == null) {
                 terminal.complain("No call has been recorded: there is no audit log in " + state.logPlace() + ".");
-            } else if ((events ? events(reader, most, json) : calls(reader, filter, most, json)) == PAGE
-                    && limit == null
-                    && !json) {
+                return Exit.DONE;
+            }
+            long shown = events ? events(reader, most, json) : calls(reader, filter, most, json);
+            if (!json && shown == 0 && most > 0) {
+                terminal.line(Terminal.Tone.FAINT, "(none)", "");
+            } else if (!json && shown == PAGE && limit == null) {
                 terminal.line(Terminal.Tone.FAINT, "(the newest " + PAGE + "; --limit shows more)", "");
             }
         }
@@ -186,7 +190,7 @@ final class AuditCommand {
                 }
             });
         } else if (archive == null) {
-            terminal.line("Nothing was pruned: the log does not start with finished calls from before " + time + ".");
+            terminal.line("Nothing was pruned: the log does not start with finished calls from before " + time.truncatedTo(ChronoUnit.SECONDS) + ".");
         } else {
             terminal.line(
                     Terminal.Tone.GOOD, "pruned", ": " + AnswerText.count(records, "record") + " moved to " + archive);
