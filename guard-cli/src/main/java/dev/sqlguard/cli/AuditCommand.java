@@ -1,6 +1,5 @@
 package dev.sqlguard.cli;
 
-import java.time.temporal.ChronoUnit;
 import dev.sqlguard.audit.AuditReader;
 import dev.sqlguard.audit.Checkpoint;
 import dev.sqlguard.audit.Pruning;
@@ -17,6 +16,7 @@ import dev.sqlguard.core.audit.EventEntry;
 import dev.sqlguard.core.audit.Moments;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -190,7 +190,8 @@ final class AuditCommand {
                 }
             });
         } else if (archive == null) {
-            terminal.line("Nothing was pruned: the log does not start with finished calls from before " + time.truncatedTo(ChronoUnit.SECONDS) + ".");
+            terminal.line("Nothing was pruned: the log does not start with finished calls from before "
+                    + time.truncatedTo(ChronoUnit.SECONDS) + ".");
         } else {
             terminal.line(
                     Terminal.Tone.GOOD, "pruned", ": " + AnswerText.count(records, "record") + " moved to " + archive);
