@@ -14,5 +14,7 @@ if not exist "%JAVA%" (
     echo sqlguard: Java was not found. Install Java 17 or later, or point JAVA_HOME at it. 1>&2
     exit /b 2
 )
-"%JAVA%" -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED %JAVA_OPTS% -cp "%LIB%\*" dev.sqlguard.cli.Main %*
+set "COMPILER=-XX:TieredStopAtLevel=1 -XX:Tier3LoadFeedback=1000"
+if "%~1"=="serve" set "COMPILER="
+"%JAVA%" -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData %COMPILER% --enable-native-access=ALL-UNNAMED %JAVA_OPTS% -cp "%LIB%\*" dev.sqlguard.cli.Main %*
 exit /b %ERRORLEVEL%

@@ -31,12 +31,14 @@ public final class SideBySide {
     private static final int WARMING_CALLS = 3000;
     private static final int CALLS_IN_A_TURN = 1000;
     private static final int CLIENTS = 16;
-    private static final Duration WARMING = Duration.ofSeconds(25);
+    private static final Duration COLD = Duration.ofSeconds(10);
+    private static final Duration WARMING = Duration.ofSeconds(60);
     private static final Duration TURN = Duration.ofSeconds(3);
 
     private static final String START = "Process start to first result, stdio (ms)";
     private static final String BUSY = "The same after another session's commit, median (ms)";
     private static final String RATE = "Calls a second, 16 HTTP clients";
+    private static final String FIRST = "The same in the first ten seconds after start";
     private static final String PROCESSOR = "Server's processor time for each of those calls (ms)";
     private static final String MEMORY = "Most resident memory under that load (MB)";
     private static final String BYTES = "Bytes of text for 100 rows of 6 columns";
@@ -114,7 +116,10 @@ public final class SideBySide {
         try (Served ours = new Served(contenders.get(0));
                 Served theirs = new Served(contenders.get(1))) {
             List<Served> servers = List.of(ours, theirs);
-            for (Served server : servers) {
+            for (int side = 0; side < 2; side++) {
+                Served server = servers.get(side);
+                server.connect().close();
+                figures.add(FIRST, side, (double) load(server, COLD) / COLD.toSeconds());
                 load(server, WARMING);
             }
             for (int turn = 0; turn < TURNS; turn++) {
@@ -132,6 +137,7 @@ public final class SideBySide {
                 }
             }
             figures.printMedian(RATE);
+            figures.printMedian(FIRST);
             figures.printMedian(PROCESSOR);
             figures.print(MEMORY, MEMORY, 1);
             try (Client first = ours.connect();

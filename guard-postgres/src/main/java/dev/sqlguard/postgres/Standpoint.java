@@ -27,7 +27,7 @@ record Standpoint(
             SELECT pg_catalog.current_database(), pg_catalog.current_schemas(true)::pg_catalog.text[], %s,
                    pg_catalog.pg_is_in_recovery(), pg_catalog.txid_current_snapshot(),
                    pg_catalog.current_setting('search_path'),
-                   ARRAY(SELECT s FROM pg_catalog.pg_db_role_setting s WHERE s.setrole OPERATOR(pg_catalog.=) ANY (
+                   ARRAY(SELECT s::pg_catalog.text FROM pg_catalog.pg_db_role_setting s WHERE s.setrole OPERATOR(pg_catalog.=) ANY (
                        ARRAY[0, pg_catalog.to_regrole(pg_catalog.quote_ident(session_user))]::pg_catalog.oid[]))
             """.formatted(SERVER);
 
