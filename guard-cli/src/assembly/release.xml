@@ -9,16 +9,19 @@
       <directory>${project.basedir}/../bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>${project.build.directory}/dist/lib</directory>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/../config</directory>
       <outputDirectory>config</outputDirectory>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
       <includes>
         <include>sqlguard.schema.json</include>
       </includes>
@@ -27,6 +30,7 @@
       <directory>${project.basedir}/src/assembly/files</directory>
       <outputDirectory></outputDirectory>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/..</directory>
@@ -37,12 +41,14 @@
         <include>CHANGELOG.md</include>
       </includes>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
     <!-- Messages name pages of the manual. -->
     <fileSet>
       <directory>${project.basedir}/../docs</directory>
       <outputDirectory>docs</outputDirectory>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
 </assembly>
