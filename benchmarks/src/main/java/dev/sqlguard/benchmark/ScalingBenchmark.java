@@ -169,6 +169,7 @@ public class ScalingBenchmark {
                     true,
                     columns,
                     null,
+                    List.of(),
                     List.of());
         }
     }

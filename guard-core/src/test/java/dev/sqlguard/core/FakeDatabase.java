@@ -158,6 +158,7 @@ final class FakeDatabase implements Executor, CatalogSource, Catalog, AuditLog {
                 usable,
                 List.of(new SchemaObject.Column("id", false, true)),
                 null,
+                List.of(),
                 List.of());
         return names.stream()
                 .filter("t"::equalsIgnoreCase)

@@ -28,7 +28,8 @@ public final class ComputedColumns {
                                 column.name(),
                                 column.hidden(),
                                 column.usable(),
-                                sources(column.name(), names, expressions))
+                                sources(column.name(), names, expressions),
+                                List.of())
                         : column)
                 .toList();
     }

@@ -1,7 +1,9 @@
 package dev.sqlguard.core;
 
 import dev.sqlguard.core.masking.Privacy;
+import dev.sqlguard.policy.Footprint;
 import dev.sqlguard.policy.Plan;
+import dev.sqlguard.policy.Resolution;
 import java.util.List;
 
 /** Clears hand-made plans with no parser in the way, which is how the engines' own layer is tested. */
@@ -9,7 +11,9 @@ public final class Clearances {
     private Clearances() {}
 
     public static Clearance of(Limits limits, Plan.Step... steps) {
-        return of(limits, new Plan(List.of(steps), List.of(), false));
+        return of(
+                limits,
+                new Plan(List.of(steps), List.of(), false, Resolution.NONE, Footprint.NONE, Plan.SearchPath.ANY));
     }
 
     public static Clearance of(Limits limits, Plan plan) {

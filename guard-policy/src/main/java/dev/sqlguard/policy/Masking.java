@@ -99,7 +99,9 @@ public final class Masking {
         return found;
     }
 
-    /** For each column of a result, whether a written rule shows it to this person, so that no pattern hides it again. */
+    /**
+     * For each column of a result, whether a written rule shows it to this person, so that no pattern hides it again.
+     */
     public List<Boolean> unmasked(int step, int index, List<String> labels) {
         if (!masks.hasRules()) {
             return Collections.nCopies(labels.size(), false);

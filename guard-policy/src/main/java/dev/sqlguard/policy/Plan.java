@@ -21,11 +21,6 @@ public record Plan(
         tables = List.copyOf(tables);
     }
 
-    /** A plan whose names were not resolved. */
-    public Plan(List<Step> steps, List<String> tables, boolean callsProcedure) {
-        this(steps, tables, callsProcedure, Resolution.NONE, Footprint.NONE, SearchPath.ANY);
-    }
-
     /**
      * Where unqualified names are sought.
      *
@@ -36,7 +31,10 @@ public record Plan(
         public static final SearchPath ANY = new SearchPath("", List.of());
     }
 
-    /** Whether a procedure or listed function runs: code whose effects the text does not show, and no rollback need undo. */
+    /**
+     * Whether a procedure or listed function runs: code whose effects the text does not show, and no rollback need
+     * undo.
+     */
     public boolean callsRoutine() {
         return callsProcedure || footprint.callsListedFunction();
     }

@@ -61,7 +61,8 @@ final class FakeCatalog implements Catalog {
                         .map(column -> new SchemaObject.Column(column, false, !column.contains("hidden")))
                         .toList(),
                 definition,
-                children.stream().map(FakeCatalog::name).toList()));
+                children.stream().map(FakeCatalog::name).toList(),
+                List.of()));
         return this;
     }
 

@@ -66,8 +66,9 @@ final class Shop {
                         true,
                         List.of(
                                 new SchemaObject.Column("phone", false, true),
-                                new SchemaObject.Column("rowid", true, true, List.of("phone"))),
+                                new SchemaObject.Column("rowid", true, true, List.of("phone"), List.of())),
                         null,
+                        List.of(),
                         List.of()))
                 .function("pg_catalog.to_jsonb", Origin.SYSTEM)
                 .function("s.tax", "SELECT total * 0.2 FROM orders")

@@ -45,7 +45,7 @@ final class NameLookup {
             ROW_IDS.stream()
                     .filter(alias -> raw.stream()
                             .noneMatch(column -> SchemaIndex.fold(column.name()).equals(alias)))
-                    .forEach(alias -> columns.add(new Column(alias, true, true, key)));
+                    .forEach(alias -> columns.add(new Column(alias, true, true, key, List.of())));
         }
         // What has columns and no entry is built in: sqlite_master itself, or a virtual table such as json_each.
         return List.of(new SchemaObject(
@@ -55,6 +55,7 @@ final class NameLookup {
                 true,
                 columns,
                 entry == null ? null : definition(entry, raw),
+                List.of(),
                 List.of()));
     }
 

@@ -117,7 +117,7 @@ final class NameLookup {
                 rows.stream().map(Row::column).filter(Objects::nonNull).toList(), expressions);
         boolean usable = match.usable() || columns.stream().anyMatch(SchemaObject.Column::usable);
         return new SchemaObject(
-                name, match.kind(), origin(match), usable, columns, rows.get(0).definition(), List.of());
+                name, match.kind(), origin(match), usable, columns, rows.get(0).definition(), List.of(), List.of());
     }
 
     /**

@@ -32,7 +32,8 @@ class ScriptedCatalogTest extends ScriptedFixture {
 
     private Description describe(ObjectKind kind) {
         server.on("OBJECT_ID(@P0)", reply -> reply.table("id,comment,rows,text", cells(42, "Shelves", 20, null)));
-        SchemaObject object = new SchemaObject(BINS, kind, SchemaObject.Origin.USER, true, List.of(), null, List.of());
+        SchemaObject object =
+                new SchemaObject(BINS, kind, SchemaObject.Origin.USER, true, List.of(), null, List.of(), List.of());
         return engine().catalog().describe(object).orElseThrow();
     }
 

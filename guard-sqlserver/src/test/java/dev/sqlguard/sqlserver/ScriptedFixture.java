@@ -6,7 +6,9 @@ import dev.sqlguard.jdbc.Engine;
 import dev.sqlguard.jdbc.EngineFixture;
 import dev.sqlguard.jdbc.TestDatabase;
 import dev.sqlguard.policy.Effect;
+import dev.sqlguard.policy.Footprint;
 import dev.sqlguard.policy.Plan;
+import dev.sqlguard.policy.Resolution;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -49,7 +51,9 @@ abstract class ScriptedFixture extends EngineFixture implements TestDatabase {
 
     static Clearance procedureCall(String sql) {
         Plan.Step step = new Plan.Step(sql, 1, Effect.WRITE, false, true);
-        return Clearances.of(rows(100), new Plan(List.of(step), List.of(), true));
+        return Clearances.of(
+                rows(100),
+                new Plan(List.of(step), List.of(), true, Resolution.NONE, Footprint.NONE, Plan.SearchPath.ANY));
     }
 
     @Override

@@ -22,6 +22,7 @@ final class SeedTables implements Catalog {
                             .map(column -> new SchemaObject.Column(column, false, true))
                             .toList(),
                     name.equals("recent") ? "SELECT * FROM people" : null,
+                    List.of(),
                     List.of()))
             .toList();
 

@@ -130,6 +130,7 @@ final class FakeDatabase implements Executor, CatalogSource, AuditLog {
                                 true,
                                 List.of(new SchemaObject.Column("id", false, true)),
                                 null,
+                                List.of(),
                                 List.of())));
             }
 

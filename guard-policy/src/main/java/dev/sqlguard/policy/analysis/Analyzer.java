@@ -33,7 +33,9 @@ public final class Analyzer {
         this.parser = parser;
     }
 
-    /** Throws {@link SyntaxException} when the script is too large to resolve. {@code parser} reads view definitions. */
+    /**
+     * Throws {@link SyntaxException} when the script is too large to resolve. {@code parser} reads view definitions.
+     */
     public static Analysis analyze(Script script, Lookup lookup, Function<String, Script> parser) {
         return new Analyzer(lookup, parser).analyze(script);
     }

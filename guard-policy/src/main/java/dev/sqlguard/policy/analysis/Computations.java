@@ -191,7 +191,9 @@ final class Computations {
         return EXTRACTING.contains(function);
     }
 
-    /** The keys that the strings among these operands name: {@code 'email'}, {@code '$.a.email'}, {@code '{a,email}'}. */
+    /**
+     * The keys that the strings among these operands name: {@code 'email'}, {@code '$.a.email'}, {@code '{a,email}'}.
+     */
     static List<String> jsonKeys(List<Expression> operands) {
         return operands.stream()
                 .skip(1)

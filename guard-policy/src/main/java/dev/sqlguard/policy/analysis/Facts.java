@@ -77,7 +77,9 @@ final class Facts {
         note(columns, reads, at);
     }
 
-    /** Reads all that a name could mean among these columns into {@code values}, and returns those that have the name. */
+    /**
+     * Reads all that a name could mean among these columns into {@code values}, and returns those that have the name.
+     */
     List<Field> read(Identifier name, Columns columns, List<Value> values) {
         List<Field> named = columns.named(name);
         spend(columns.addMeanings(name, named, values));

@@ -42,7 +42,9 @@ final class Keys {
     private final Map<String, Value> impliedNames;
     private final Scope scope;
 
-    /** {@code impliedNames} holds the outputs that PostgreSQL may name after a function or column; under "", any name. */
+    /**
+     * {@code impliedNames} holds the outputs that PostgreSQL may name after a function or column; under "", any name.
+     */
     Keys(
             Lookup lookup,
             Facts facts,

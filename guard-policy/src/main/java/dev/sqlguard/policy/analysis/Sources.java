@@ -98,7 +98,9 @@ final class Sources {
         return resolved;
     }
 
-    /** Notes the locks that a table's hints ask for. TABLOCK is exclusive when the table is written, or with UPDLOCK. */
+    /**
+     * Notes the locks that a table's hints ask for. TABLOCK is exclusive when the table is written, or with UPDLOCK.
+     */
     void locks(Source.Table table, boolean written, boolean temporary) {
         boolean update = hasHint(table, "updlock");
         for (Identifier hint : table.hints()) {

@@ -1,4 +1,7 @@
-/** Walks the syntax tree once for all dialects, resolves its names as the engine would, and gathers the facts that rules read. */
+/**
+ * Walks the syntax tree once for all dialects, resolves its names as the engine would, and gathers the facts that
+ * rules read.
+ */
 @NullMarked
 package dev.sqlguard.policy.analysis;
 

@@ -15,7 +15,9 @@ public interface Catalog {
     /** The schemas in which an unqualified name is sought, in order, with those that the engine adds by itself. */
     List<String> searchPath();
 
-    /** The setting that the search path comes from, where two sessions of one login can differ in it. Otherwise empty. */
+    /**
+     * The setting that the search path comes from, where two sessions of one login can differ in it. Otherwise empty.
+     */
     default String pathSetting() {
         return "";
     }

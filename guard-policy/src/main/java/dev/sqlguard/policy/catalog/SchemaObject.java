@@ -30,18 +30,6 @@ public record SchemaObject(
         ancestors = List.copyOf(ancestors);
     }
 
-    /** An object with no ancestors. */
-    public SchemaObject(
-            ObjectName name,
-            ObjectKind kind,
-            Origin origin,
-            boolean usable,
-            List<Column> columns,
-            @Nullable String definition,
-            List<ObjectName> children) {
-        this(name, kind, origin, usable, columns, definition, children, List.of());
-    }
-
     /** A column's name here, and then in each ancestor. */
     public List<ColumnName> namesOf(String column) {
         List<ColumnName> names = new ArrayList<>();
@@ -79,14 +67,9 @@ public record SchemaObject(
             parts = List.copyOf(parts);
         }
 
-        /** A column with no parts. */
-        public Column(String name, boolean hidden, boolean usable, List<String> computedFrom) {
-            this(name, hidden, usable, computedFrom, List.of());
-        }
-
         /** A column that holds its own data. */
         public Column(String name, boolean hidden, boolean usable) {
-            this(name, hidden, usable, List.of());
+            this(name, hidden, usable, List.of(), List.of());
         }
     }
 }

@@ -31,10 +31,8 @@ public final class NamePattern {
                 .filter(name -> name.parts().size() <= 3
                         && name.parts().stream().noneMatch(part -> part.text().isEmpty()))
                 .map(name -> new NamePattern(text.strip(), name))
-                .orElseThrow(
-                        () -> new IllegalArgumentException(
-                                "'" + text
-                                        + "' is not a name of one to three parts, such as public.orders, public.* or public.customers.email."));
+                .orElseThrow(() -> new IllegalArgumentException("'" + text + "' is not a name of one to three parts,"
+                        + " such as public.orders, public.* or public.customers.email."));
     }
 
     public Name name() {

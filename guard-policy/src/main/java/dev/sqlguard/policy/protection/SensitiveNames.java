@@ -18,11 +18,13 @@ public final class SensitiveNames {
     private static final int MAX_LENGTH = 128;
     private static final Set<String> TRAILING = words(
             "address addr number numbers num no nr nbr hash hashed digest encrypted enc cipher value text str raw plain"
-                    + " plaintext normalized lower lowercase primary secondary alt home work mobile office billing shipping line old new original backup e salt full list to from cc bcc");
-    private static final Set<String> QUESTIONS = words(
-            "is has have can should was allow allows use uses show hide require requires needs notify send enable num count total max min");
-    private static final Set<String> OTHER_ADDRESSES = words(
-            "ip ipv mac web url host server client remote local net network wallet contract memory listen bind peer base page physical");
+                    + " plaintext normalized lower lowercase primary secondary alt home work mobile office"
+                    + " billing shipping line old new original backup e salt full list to from cc bcc");
+    private static final Set<String> QUESTIONS = words("is has have can should was allow allows use uses show hide"
+            + " require requires needs notify send enable num count total max min");
+    private static final Set<String> OTHER_ADDRESSES =
+            words("ip ipv mac web url host server client remote local net network"
+                    + " wallet contract memory listen bind peer base page physical");
     /** Terms that cannot be the end of another word, and so count even in a name without boundaries. */
     private static final List<String> UNMISTAKABLE = List.of(
             "email",
@@ -48,21 +50,26 @@ public final class SensitiveNames {
         terms("email", "email emails mail mailaddress emailid");
         terms(
                 "phone",
-                "phone phones phoneno telephone tel telno mobile mobileno cellnumber fax msisdn contactnumber contactno whatsapp");
+                "phone phones phoneno telephone tel telno mobile mobileno"
+                        + " cellnumber fax msisdn contactnumber contactno whatsapp");
         terms(
                 "card",
-                "creditcard debitcard paymentcard cardno cardnum cardnbr ccnumber ccnum ccno pan cvv cvc cardsecuritycode");
+                "creditcard debitcard paymentcard cardno cardnum cardnbr"
+                        + " ccnumber ccnum ccno pan cvv cvc cardsecuritycode");
         terms("iban", "iban bankaccount");
         terms("ssn", "ssn socialsecurity socsec");
         terms(
                 "national_id",
-                "nationalid nationalidentifier nationalidentity nationalinsurance nino socialinsurance passport passportid"
-                        + " taxid taxpayerid tin driverslicense driverlicense driverslicence drivinglicence aadhaar personnummer");
+                "nationalid nationalidentifier nationalidentity"
+                        + " nationalinsurance nino socialinsurance passport passportid"
+                        + " taxid taxpayerid tin driverslicense driverlicense"
+                        + " driverslicence drivinglicence aadhaar personnummer");
         terms("birth_date", "dob birthday birthdt datebirth bornon");
         terms("address", "address addr street streetname");
         terms(
                 "secret",
-                "pwd pass passphrase passcode pwhash token authtoken secret secretkey privatekey accesskey signingkey encryptionkey apisecret apitoken"
+                "pwd pass passphrase passcode pwhash token authtoken secret secretkey"
+                        + " privatekey accesskey signingkey encryptionkey apisecret apitoken"
                         + " credential credentials otp pin connectionstring conninfo");
         terms("email", "emailaddress");
         terms("phone", "phonenumber homephone workphone cellphone mobilephone");
@@ -72,7 +79,9 @@ public final class SensitiveNames {
         terms("secret", "password passwd passwordhash apikey accesstoken refreshtoken");
     }
 
-    /** Everyday words that count only as a whole name or after {@code user} and the like: a boarding pass is no secret. */
+    /**
+     * Everyday words that count only as a whole name or after {@code user} and the like: a boarding pass is no secret.
+     */
     private static final Set<String> AMBIGUOUS = words("pass pan tin pin mail");
 
     private static final Set<String> OWNERS = words("user card account login admin db customer contact e");

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A catalog in which what access rules keep from a person counts as unusable, and so is never suggested or described. */
+/**
+ * A catalog in which what access rules keep from a person counts as unusable, and so is never suggested or described.
+ */
 public final class VisibleCatalog implements Catalog {
     private final Catalog catalog;
     private final Access access;

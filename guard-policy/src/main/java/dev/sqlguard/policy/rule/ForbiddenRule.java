@@ -19,7 +19,8 @@ final class ForbiddenRule implements Rule {
             Code.IDENTITY_CHANGE, " changes who the SQL runs as. Remove it.",
             Code.PERMISSION_CHANGE, " changes logins or permissions." + ASK,
             Code.TRANSACTION_CONTROL,
-                    " controls the transaction. Remove it: each call is already one transaction, undone on any failure.",
+                    " controls the transaction. Remove it: each call is"
+                            + " already one transaction, undone on any failure.",
             Code.DATABASE_USE, " changes the database. Remove it, and qualify names or pass the database argument.",
             Code.ROUTINE_DEFINE, " defines code that would later run unjudged." + ASK,
             Code.REMOTE_ACCESS, " reaches another server or a file. Use this database's own tables.");
@@ -50,7 +51,8 @@ final class ForbiddenRule implements Rule {
 
     private static String reason(Statement.Forbidden forbidden) {
         if (forbidden.words().startsWith("PRAGMA")) {
-            return " is not allowed. To see a table's columns use describe_table, or SELECT * FROM pragma_table_info('name').";
+            return " is not allowed. To see a table's columns use describe_table,"
+                    + " or SELECT * FROM pragma_table_info('name').";
         }
         return REASONS.getOrDefault(
                 forbidden.code(),

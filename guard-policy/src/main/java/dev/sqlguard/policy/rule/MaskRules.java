@@ -168,7 +168,8 @@ final class MaskRules implements Rule {
                     offset,
                     "The guard cannot tell whether " + taint.source()
                             + " holds masked data, so it may be selected, masked, and not used otherwise. Use this"
-                            + " database's own tables, or ask the administrator to let this login read view definitions.");
+                            + " database's own tables, or ask the administrator"
+                            + " to let this login read view definitions.");
         }
         return new Objection(code, offset, taint.source() + " is masked, and " + consequence);
     }

@@ -42,11 +42,11 @@ final class OptionRule implements Rule {
                         "This option could change how SQL is read or run. Remove it; only "
                                 + String.join(", ", harmless) + " may be set."));
             } else if (counted && set.option().equals("NOCOUNT") && !set.value().equals("OFF")) {
-                objections.add(
-                        new Objection(
-                                Code.SET_NOCOUNT,
-                                set.offset(),
-                                "SET NOCOUNT ON would hide how many rows this batch changes. Remove it and send the rest unchanged."));
+                objections.add(new Objection(
+                        Code.SET_NOCOUNT,
+                        set.offset(),
+                        "SET NOCOUNT ON would hide how many rows this batch changes."
+                                + " Remove it and send the rest unchanged."));
             }
         }
         return objections;

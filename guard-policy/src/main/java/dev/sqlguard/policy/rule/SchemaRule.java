@@ -83,8 +83,8 @@ final class SchemaRule implements Rule {
                 object(
                         change,
                         Code.DROP_TABLE,
-                        "DROP TABLE " + name
-                                + " is never allowed, except for a temporary table of this call. Ask a database administrator.");
+                        "DROP TABLE " + name + " is never allowed, except for a temporary table"
+                                + " of this call. Ask a database administrator.");
             case TRUNCATE, TRUNCATE_CASCADE ->
                 unlisted(change, truncate, Code.ALLOWLIST_TRUNCATE, "TRUNCATE of " + name, "allow.truncate");
             case DROP_COLUMN ->
@@ -104,7 +104,8 @@ final class SchemaRule implements Rule {
                 ? object(
                         change,
                         Code.ALLOWLIST_TRUNCATE,
-                        "Only the database can tell whether all that CASCADE empties is on the allow-list. Name each table, and leave out CASCADE.")
+                        "Only the database can tell whether all that CASCADE empties"
+                                + " is on the allow-list. Name each table, and leave out CASCADE.")
                 : Optional.empty();
     }
 

@@ -20,22 +20,20 @@ final class WriteRule implements Rule {
             objections.add(new Objection(
                     code(change.verb()), change.offset(), "The rules restrict " + what + ". Ask the administrator."));
             if (change.unbounded()) {
-                objections.add(
-                        new Objection(
-                                Code.WRITE_UNBOUNDED,
-                                change.offset(),
-                                what
-                                        + " has no condition on a column, so it reaches every row. Add a WHERE clause, or ask a person to approve it."));
+                objections.add(new Objection(
+                        Code.WRITE_UNBOUNDED,
+                        change.offset(),
+                        what + " has no condition on a column, so it reaches every row."
+                                + " Add a WHERE clause, or ask a person to approve it."));
             }
         }
         for (Analysis.Lock lock : analysis.locks()) {
             if (lock.exclusive()) {
-                objections.add(
-                        new Objection(
-                                Code.LOCK_EXCLUSIVE,
-                                lock.word().offset(),
-                                lock.word().text()
-                                        + " shuts other sessions out of the table. Remove the hint, or ask a person to approve it."));
+                objections.add(new Objection(
+                        Code.LOCK_EXCLUSIVE,
+                        lock.word().offset(),
+                        lock.word().text() + " shuts other sessions out of the table."
+                                + " Remove the hint, or ask a person to approve it."));
             }
         }
         return objections;
