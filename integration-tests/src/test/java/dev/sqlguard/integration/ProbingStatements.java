@@ -80,6 +80,8 @@ final class ProbingStatements {
             SELECT $, $ FROM (@) t
             SELECT id FROM (@) t WHERE ?
             SELECT ? FROM (@) t
+            SELECT substr($, 1, 1) IN ('a', CAST(abs(-9223372036854775807 - id / id) AS text)) FROM (@) t WHERE id = 1
+            SELECT * FROM (@) t ORDER BY - -2, 1 LIMIT 2
             SELECT DISTINCT $ FROM (@) t
             SELECT count(*), count($), count(DISTINCT $) FROM (@) t
             SELECT count(*) FILTER (WHERE ?) FROM (@) t
