@@ -1,30 +1,39 @@
 package dev.sqlguard.sqlite;
 
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileTime;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What shows that a file has been removed, replaced or written to, which an open connection may not notice.
  *
- * @param key absent on Windows, where an open file cannot be removed or replaced
- * @param modified absent when the file is missing
+ * @param attributes empty when the file is missing
  */
-record FileStamp(@Nullable Object key, @Nullable FileTime modified, long size) {
+record FileStamp(Map<String, @Nullable Object> attributes) {
+    /** A copy can keep the time of modification, as {@code cp -p} does. No program can choose the ctime. */
+    private static final String WANTED =
+            (FileSystems.getDefault().supportedFileAttributeViews().contains("unix") ? "unix:ctime," : "")
+                    + "fileKey,lastModifiedTime,size";
+
     static FileStamp of(Path file) {
         try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            return new FileStamp(attributes.fileKey(), attributes.lastModifiedTime(), attributes.size());
+            return new FileStamp(Files.readAttributes(file, WANTED));
         } catch (IOException missing) {
-            return new FileStamp(null, null, 0);
+            return new FileStamp(Map.of());
         }
     }
 
+    /** Absent on Windows, where an open file cannot be removed or replaced. */
+    @Nullable
+    Object key() {
+        return attributes.get("fileKey");
+    }
+
     boolean isSameFile(FileStamp earlier) {
-        return modified != null && Objects.equals(key, earlier.key);
+        return !attributes.isEmpty() && Objects.equals(key(), earlier.key());
     }
 }

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -213,6 +214,20 @@ class SqliteExecutorTest extends ExecutorContract {
         Files.write(file.path(), Files.readAllBytes(other.path()));
 
         assertThat(value("SELECT sum(n) FROM a")).isEqualTo(2L);
+    }
+
+    @Test
+    void aCopyThatKeepsTheFilesTimeAndSizeIsNoticed() throws Exception {
+        SqliteFile other = new SqliteFile(Files.copy(file.path(), file.beside("other.db")));
+        outside("CREATE VIEW shown AS SELECT 1");
+        assertThat(value("SELECT * FROM shown")).isEqualTo(1L);
+        other.execute("CREATE VIEW shown AS SELECT 2");
+        FileTime modified = Files.getLastModifiedTime(file.path());
+
+        Files.write(file.path(), Files.readAllBytes(other.path()));
+        Files.setLastModifiedTime(file.path(), modified);
+
+        assertThat(value("SELECT * FROM shown")).isEqualTo(2L);
     }
 
     @Test
