@@ -29,7 +29,7 @@ final class Housekeeping {
     /** A session that answered this recently need not prove again that it is alive. */
     private static final Duration JUST_NOW = Duration.ofMillis(100);
 
-    // Locks of the session and prepared statements are all that DISCARD ALL would still find after a read's rollback.
+    // Locks of the session, prepared statements and plans are all that DISCARD ALL would find after a read's rollback.
     // This is never itself kept under a name, which the read could have given to another statement.
     private static final String END_READ = """
             ROLLBACK; SELECT pg_catalog.bool_or(from_sql), pg_catalog.pg_advisory_unlock_all()
@@ -99,13 +99,18 @@ final class Housekeeping {
         Queries.execute(connection, settings("SET", timeout));
     }
 
-    /** Rolls back a transaction that ran a caller's SQL, and cleans in the same round trip. */
-    void rollBackAndClean() throws SQLException {
+    /**
+     * Rolls back a transaction that ran a caller's SQL, and cleans in the same round trip.
+     *
+     * @param mayRunCode whether a user's function may have run. Its plans hold values that were true for this call:
+     *     'now', 'today', and whatever an IMMUTABLE function read
+     */
+    void rollBackAndClean(boolean mayRunCode) throws SQLException {
         if (!defaults.exclusive() || !connection.isReadOnly()) {
             lastingTimeout = null;
             // The server runs the two apart, since ROLLBACK ends the transaction at once.
             Queries.execute(connection, "ROLLBACK; DISCARD ALL");
-        } else if (endRead()) {
+        } else if (endRead(mayRunCode ? END_READ + "; DISCARD PLANS" : END_READ)) {
             discard();
         }
     }
@@ -118,8 +123,8 @@ final class Housekeeping {
     }
 
     /** Says whether the read has left a prepared statement. */
-    private boolean endRead() throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(END_READ)) {
+    private boolean endRead(String sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
             statement.execute();
             statement.getMoreResults();
             ResultSet left = statement.getResultSet();

@@ -67,7 +67,7 @@ final class NameLookup {
             WITH asked AS (SELECT unnest(?::text[]) AS name)
             SELECT asked.name, n.nspname::text, c.relname::text, %s, %s, %s, %s,
                    columns.names, columns.numbers, columns.usable, columns.expressions,
-                   children.schemas, children.names, ancestors.schemas, ancestors.names, %s
+                   children.schemas, children.names, ancestors.schemas, ancestors.names, %s, %s
             FROM asked,
                  LATERAL (SELECT * FROM pg_class
                           WHERE relname = asked.name::name AND relkind IN ('r', 'p', 'f', 't', 'v', 'm', 'S')
@@ -92,7 +92,7 @@ final class NameLookup {
                           WHERE k.oid = ANY (ARRAY(%s SELECT id FROM above))) ancestors
             UNION ALL
             SELECT name, schema, routine, kind, origin, bool_or(usable), CASE WHEN origin = 'USER' THEN body END,
-                   NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+                   NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false
             FROM (SELECT asked.name, n.nspname::text, p.proname::text, %s, %s, %s, %s
                   FROM asked,
                        LATERAL (SELECT * FROM pg_proc WHERE proname = asked.name::name OFFSET 0) p
@@ -106,6 +106,7 @@ final class NameLookup {
                     CatalogSql.RELATION_USABLE,
                     CatalogSql.VIEW_QUERY,
                     PARTS,
+                    CodeRunners.TEST,
                     CatalogSql.COLUMN_USABLE,
                     ANCESTORS,
                     CatalogSql.ROUTINE_KIND,
@@ -114,8 +115,8 @@ final class NameLookup {
                     BODY);
 
     // It has no joins, because planning is most of its cost, and one plan serves all names. A row's xmin changes with
-    // the row. The text of a
-    // view or an atomic body is taken whole: renaming what it reads changes the text and none of its own rows.
+    // the row. The text of a view or an atomic body is taken whole: renaming what it reads changes the text and none
+    // of its own rows.
     private static final String MARKS = """
             SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true),
                    pg_catalog.set_config('jit', 'off', true),
@@ -183,12 +184,17 @@ final class NameLookup {
         return marks;
     }
 
-    static Map<String, List<SchemaObject>> find(Session session, Set<String> names) throws SQLException {
+    static Map<String, List<SchemaObject>> find(PostgresSession session, Set<String> names) throws SQLException {
         Object asked = names.toArray(String[]::new);
         return Queries.list(
                         CatalogSql.isolated(session),
                         forServer(session, FIND),
-                        row -> Map.entry(row.getString(1), object(row)),
+                        row -> {
+                            if (row.getBoolean(17)) {
+                                session.codeRunners().add(CatalogSql.name(row, 2));
+                            }
+                            return Map.entry(row.getString(1), object(row));
+                        },
                         asked)
                 .stream()
                 .collect(Collectors.groupingBy(

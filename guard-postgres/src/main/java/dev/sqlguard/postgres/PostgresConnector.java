@@ -43,6 +43,7 @@ final class PostgresConnector implements Connector<PostgresSession> {
     }
 
     private final Supplier<String> connectionString;
+    private final CodeRunners codeRunners = new CodeRunners();
     private volatile String login;
 
     PostgresConnector(Supplier<String> connectionString) throws ConnectionStringException {
@@ -79,7 +80,8 @@ final class PostgresConnector implements Connector<PostgresSession> {
                             .equals(Queries.one(connection, "SELECT session_user", row -> row.getString(1)))) {
                 throw Principal.unconfirmed();
             }
-            PostgresSession session = new PostgresSession(connection.unwrap(BaseConnection.class), address);
+            PostgresSession session =
+                    new PostgresSession(connection.unwrap(BaseConnection.class), address, codeRunners);
             connection.setNetworkTimeout(Runnable::run, 0);
             return session;
         } catch (SQLException | ExecutionFailure | RuntimeException error) {

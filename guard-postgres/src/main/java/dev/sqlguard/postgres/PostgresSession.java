@@ -39,16 +39,19 @@ final class PostgresSession implements Session {
     private final BaseConnection connection;
     private final PostgresAddress address;
     private final Housekeeping housekeeping;
+    private final CodeRunners codeRunners;
     private ChangeCounter changes;
     private final List<Footprint.Target> unread = new ArrayList<>();
     private boolean deletesUnread;
     private @Nullable Receipt receipt;
     private String pathSetting = "";
     private boolean used;
+    private boolean mayRunCode;
 
-    PostgresSession(BaseConnection connection, PostgresAddress address) throws SQLException {
+    PostgresSession(BaseConnection connection, PostgresAddress address, CodeRunners codeRunners) throws SQLException {
         this.connection = connection;
         this.address = address;
+        this.codeRunners = codeRunners;
         this.housekeeping = new Housekeeping(connection, SessionDefaults.read(connection, address));
         this.changes = new ChangeCounter(connection);
     }
@@ -64,6 +67,10 @@ final class PostgresSession implements Session {
 
     Housekeeping housekeeping() {
         return housekeeping;
+    }
+
+    CodeRunners codeRunners() {
+        return codeRunners;
     }
 
     @Override
@@ -85,6 +92,7 @@ final class PostgresSession implements Session {
         }
         if (!used) {
             follow(call.plan().path(), "SET LOCAL");
+            mayRunCode = codeRunners.mayBeReadBy(call.plan());
         }
         used = true;
         boolean writes = step.effect() == Effect.WRITE;
@@ -172,6 +180,7 @@ final class PostgresSession implements Session {
         follow(plan.path(), "SET LOCAL");
         requireSentAsItIs(step);
         used = true;
+        mayRunCode = codeRunners.mayBeReadBy(plan);
         List<String> lines = new ArrayList<>();
         // With options in brackets, nothing that follows can be read as ANALYZE.
         try (Statement statement = verbatimStatement();
@@ -198,7 +207,7 @@ final class PostgresSession implements Session {
             return;
         }
         if (used) {
-            housekeeping.rollBackAndClean();
+            housekeeping.rollBackAndClean(mayRunCode);
             used = false;
         } else {
             connection.rollback();

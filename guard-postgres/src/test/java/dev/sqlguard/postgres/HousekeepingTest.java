@@ -2,10 +2,19 @@ package dev.sqlguard.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sqlguard.core.Cancellation;
+import dev.sqlguard.core.Clearance;
+import dev.sqlguard.core.Clearances;
+import dev.sqlguard.core.Execution;
+import dev.sqlguard.policy.Decision;
+import dev.sqlguard.policy.Dialect;
+import dev.sqlguard.policy.Policy;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is kept from one read to the next, and what is not, on a connection of the guard's own. */
 class HousekeepingTest extends PostgresFixture {
@@ -16,6 +25,55 @@ class HousekeepingTest extends PostgresFixture {
 
     private List<SchemaObject> find(String name) {
         return engine().catalog().current().find(Set.of(name)).getOrDefault(name, List.of());
+    }
+
+    private Clearance judged(String sql) {
+        Decision decision = Policy.defaults(Dialect.POSTGRES).decide(sql, engine().catalog()::current);
+        return Clearances.of(rows(5), ((Decision.Allow) decision).plan());
+    }
+
+    private List<?> judgedRows(String sql) throws Exception {
+        try (Execution execution = engine().executor().run(judged(sql), new Cancellation())) {
+            return execution.output().results().get(0).rows();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE VIEW passes AS SELECT * FROM stored WHERE holds(until)",
+                "CREATE VIEW below AS SELECT * FROM stored WHERE holds(until); CREATE VIEW passes AS TABLE below",
+                "CREATE OPERATOR !!! (rightarg = timestamptz, function = holds);"
+                        + " CREATE VIEW passes AS SELECT * FROM stored WHERE !!! until",
+                "ALTER TABLE stored ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+                        + " CREATE POLICY unexpired ON stored FOR SELECT USING (holds(until));"
+                        + " CREATE POLICY ending ON stored FOR UPDATE USING (true); CREATE VIEW passes AS TABLE stored"
+            })
+    void aFunctionBehindARelationKeepsNoTimeFromAnEarlierCall(String passes) throws Exception {
+        outside("""
+                CREATE TABLE stored AS SELECT timestamptz 'infinity' AS until;
+                CREATE FUNCTION holds(until timestamptz) RETURNS boolean LANGUAGE plpgsql STABLE
+                  AS $$ BEGIN RETURN until > 'now'; END $$;
+                """ + passes);
+        assertThat(judgedRows("SELECT 1 FROM passes")).hasSize(1);
+
+        outside("UPDATE stored SET until = now()");
+
+        assertThat(judgedRows("SELECT 1 FROM passes")).isEmpty();
+    }
+
+    @Test
+    void plansAreDroppedOnlyWhereAFunctionMayHaveRun() throws Exception {
+        String last = "SELECT query FROM pg_stat_activity WHERE usename = 'agent' ORDER BY query_start DESC LIMIT 1";
+        outside("""
+                CREATE TABLE stored (n int); CREATE VIEW plain AS SELECT abs(n) + 1 AS n FROM stored;
+                CREATE FUNCTION one() RETURNS int LANGUAGE sql AS 'SELECT 1'; CREATE VIEW coded AS SELECT one()""");
+
+        engine().executor().explain(judged("SELECT * FROM coded"), new Cancellation());
+        assertThat(TestServer.ask(last)).contains("DISCARD PLANS");
+
+        judgedRows("SELECT * FROM plain");
+        assertThat(TestServer.ask(last)).contains("pg_advisory_unlock_all");
     }
 
     @Test
