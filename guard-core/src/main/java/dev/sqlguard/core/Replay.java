@@ -110,9 +110,7 @@ public final class Replay {
         Decision decision = decide(policy, database, call);
         List<Code> codes =
                 new ArrayList<>(decision.findings().stream().map(Finding::code).toList());
-        Plan plan = decision instanceof Decision.Allow allow
-                ? allow.plan()
-                : decision instanceof Decision.NeedsApproval held ? held.plan() : null;
+        Plan plan = decision.planned().orElse(null);
         if (plan == null || plan.effect() != Effect.WRITE) {
             return judgement(entry, decision.verdict(), codes, false);
         }

@@ -46,7 +46,7 @@ final class SqlCall {
 
     Answer<Output> execute() throws AuditFailure, ExecutionFailure {
         Decision decision = decide(database.policy());
-        Plan plan = planOf(decision).orElse(null);
+        Plan plan = decision.planned().orElse(null);
         if (plan == null) {
             return trail.stopped(Verdict.DENY, decision.findings());
         }
@@ -209,15 +209,8 @@ final class SqlCall {
             }
         }
         trail.decided(decision.verdict(), decision.tables());
-        planOf(decision).ifPresent(plan -> remote.ifPresent(call -> call.require(plan)));
+        decision.planned().ifPresent(plan -> remote.ifPresent(call -> call.require(plan)));
         return decision;
-    }
-
-    private static Optional<Plan> planOf(Decision decision) {
-        if (decision instanceof Decision.Allow allow) {
-            return Optional.of(allow.plan());
-        }
-        return decision instanceof Decision.NeedsApproval held ? Optional.of(held.plan()) : Optional.empty();
     }
 
     private Catalog catalog() {

@@ -1,6 +1,7 @@
 package dev.sqlguard.policy;
 
 import java.util.List;
+import java.util.Optional;
 
 /** The judgement of a whole batch. */
 public sealed interface Decision {
@@ -11,6 +12,9 @@ public sealed interface Decision {
 
     /** Every table read or written, as far as the text was understood. */
     List<String> tables();
+
+    /** What would run, at once or after approval. Empty when the batch is refused. */
+    Optional<Plan> planned();
 
     /** The distinct codes of the findings. */
     default List<String> codes() {
@@ -36,6 +40,11 @@ public sealed interface Decision {
         public List<String> tables() {
             return plan.tables();
         }
+
+        @Override
+        public Optional<Plan> planned() {
+            return Optional.of(plan);
+        }
     }
 
     /** The batch may run only if a person agrees. */
@@ -53,6 +62,11 @@ public sealed interface Decision {
         public List<String> tables() {
             return plan.tables();
         }
+
+        @Override
+        public Optional<Plan> planned() {
+            return Optional.of(plan);
+        }
     }
 
     /** No part of the batch may run. */
@@ -65,6 +79,11 @@ public sealed interface Decision {
         @Override
         public Verdict verdict() {
             return Verdict.DENY;
+        }
+
+        @Override
+        public Optional<Plan> planned() {
+            return Optional.empty();
         }
     }
 }

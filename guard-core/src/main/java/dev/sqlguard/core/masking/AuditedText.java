@@ -120,9 +120,7 @@ public final class AuditedText {
 
     /** Whether every value was traced, so that the ruling names all the literals that meet a mask. */
     private static boolean wasFollowed(Decision decision) {
-        Plan plan = decision instanceof Decision.Allow allow
-                ? allow.plan()
-                : decision instanceof Decision.NeedsApproval held ? held.plan() : null;
+        Plan plan = decision.planned().orElse(null);
         return plan != null && plan.resolution().unknown().isEmpty() && !plan.callsProcedure();
     }
 
