@@ -56,6 +56,16 @@ async function searchesOnByItself() {
   assert.equal(await page.locator('.calls tbody tr').count(), 1);
 }
 
+/** A list that can no longer be renewed says so, also once the session's own request has succeeded again. */
+async function keepsSayingThatTheListIsStale() {
+  await page.route(/api\/calls/, (route) => route.fulfill({ status: 503, json: { error: { message: 'The log is damaged.' } } }));
+  await sees('The log is damaged.');
+  await (await page.waitForResponse(/api\/session/)).finished();
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  assert.equal(await page.getByText('The log is damaged.').count(), 1);
+  await page.unroute(/api\/calls/);
+}
+
 async function showsAsText() {
   await page.locator('.sql', { hasText: '<img src=x onerror=alert(1)>' }).waitFor();
   assert.match(await page.locator('.sql').textContent(), /<script>alert\(2\)<\/script>⟨U\+202E⟩⟨U\+001B⟩\[2J/);
@@ -83,8 +93,10 @@ const scenarios = {
     await searchesOnByItself();
     await search('ONERROR', 1);
     await sees('onerror');
+    await keepsSayingThatTheListIsStale();
     await page.locator('.calls a').click();
     await showsAsText();
+    assert.equal(await page.getByText('The log is damaged.').count(), 0);
 
     await open('Approvals');
     await page.locator('.request', { hasText: 'onerror' }).click();

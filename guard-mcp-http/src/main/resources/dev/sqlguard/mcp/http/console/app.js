@@ -24,6 +24,8 @@ const THEME = 'sqlguard.theme';
 const content = h('div.stack');
 const banners = h('div.stack', { role: 'status' });
 const trouble = alert();
+/** The last failure of each repeated work, by its signal, so that one's success hides no other's failure. */
+const failures = new Map();
 const navigation = h('nav.pages', { 'aria-label': 'Pages' });
 let session;
 let signedIn = new AbortController();
@@ -34,8 +36,16 @@ function route() {
   return { name: PAGES.has(name) ? name : 'overview', id, parameters: Object.fromEntries(new URLSearchParams(search)) };
 }
 
+function report(signal, message) {
+  if (message && !signal.aborted) failures.set(signal, message);
+  else failures.delete(signal);
+  const [first = ''] = failures.values();
+  if (first !== trouble.textContent) fill(trouble, first);
+}
+
 /** Repeats the work while the tab is in view, one run at a time, and without a pause while it is urgent and succeeds. */
 async function repeat(seconds, signal, work, isUrgent = () => false) {
+  signal.addEventListener('abort', () => report(signal));
   for (let succeeded = true; ;) {
     await new Promise((resolve) => setTimeout(resolve, succeeded && isUrgent() ? 0 : seconds * 1000));
     if (signal.aborted) return;
@@ -43,10 +53,10 @@ async function repeat(seconds, signal, work, isUrgent = () => false) {
     if (document.hidden) continue;
     try {
       await work();
-      fill(trouble);
+      report(signal);
       succeeded = true;
     } catch (failure) {
-      fill(trouble, failure.message);
+      report(signal, failure.message);
     }
   }
 }
@@ -62,8 +72,12 @@ const liveUntil = (signal) => async (region, seconds, load, render, { isBusy, is
     shown = text;
     refill(region, render(data));
   };
-  await update().catch((failure) => fill(region, h('p.notice.bad', { role: 'alert' }, failure.message)));
-  if (seconds) repeat(seconds, signal, update, () => data && isPartial?.(data));
+  let refused = false;
+  await update().catch((failure) => {
+    refused = [400, 403, 404].includes(failure.status);
+    fill(region, h('p.notice.bad', { role: 'alert' }, failure.message));
+  });
+  if (seconds && !refused) repeat(seconds, signal, update, () => data && isPartial?.(data));
   return region;
 };
 
