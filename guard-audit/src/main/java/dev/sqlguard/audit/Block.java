@@ -115,7 +115,7 @@ final class Block {
                 CallFilter.fold(call.caller().name()),
                 CallFilter.fold(call.database()),
                 status,
-                CallFilter.tableNames(call),
+                CallFilter.tableKeys(entry),
                 names.marker(entry.id()));
         for (String text : CallFilter.searched(entry)) {
             Sieve.text(text, texts.marker(entry.id()));

@@ -32,7 +32,7 @@ final class Candidates {
     private final long until;
     private final List<String> cells = new ArrayList<>();
 
-    /** The columns whose cells must all have a lane's bit. There is one list for each database that may match. */
+    /** The columns whose cells must all have a lane's bit. There is one list for each database and table key. */
     private final List<int[]> alternatives = new ArrayList<>();
 
     private final String sql;
@@ -45,18 +45,20 @@ final class Candidates {
         boolean named = false;
         Set<String> databases = filter.databases();
         for (String database : databases.isEmpty() || databases.size() > MOST_DATABASES ? Set.of("") : databases) {
-            Set<String> needed = new LinkedHashSet<>(texts);
-            Sieve.names(
-                    filter.caller(),
-                    database,
-                    filter.status(),
-                    List.of(filter.table()),
-                    cell -> needed.add(select("names", cell)));
-            named |= needed.size() > texts.size();
-            needed.stream().filter(cell -> !cells.contains(cell)).forEach(cells::add);
-            alternatives.add(needed.stream()
-                    .mapToInt(cell -> FIRST_CELL_COLUMN + cells.indexOf(cell))
-                    .toArray());
+            for (String table : filter.tableKeys()) {
+                Set<String> needed = new LinkedHashSet<>(texts);
+                Sieve.names(
+                        filter.caller(),
+                        database,
+                        filter.status(),
+                        List.of(table),
+                        cell -> needed.add(select("names", cell)));
+                named |= needed.size() > texts.size();
+                needed.stream().filter(cell -> !cells.contains(cell)).forEach(cells::add);
+                alternatives.add(needed.stream()
+                        .mapToInt(cell -> FIRST_CELL_COLUMN + cells.indexOf(cell))
+                        .toArray());
+            }
         }
         sql = SUMMARIES.formatted(
                 String.join("", cells),

@@ -58,8 +58,10 @@ final class Census {
         long whole = Block.firstWhole(first);
         records.each(OUTSIDE, List.of(from, until, whole, last), row -> done.add(row.getLong(1)));
         records.each(WITHIN, List.of(from, width, from, width, from, until, whole, last), row -> {
-            done.add(row.getLong(1));
-            unfinished.addAll(records.decode(row, "Index block", this::addSummary));
+            // Verifying compares each row, and so would pass a second copy of one.
+            if (done.add(row.getLong(1))) {
+                unfinished.addAll(records.decode(row, "Index block", this::addSummary));
+            }
             if (unfinished.size() >= Block.SIZE) {
                 records.calls(unfinished, this::add);
                 unfinished.clear();

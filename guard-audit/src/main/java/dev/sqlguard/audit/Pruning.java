@@ -2,6 +2,7 @@ package dev.sqlguard.audit;
 
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.Event;
+import dev.sqlguard.core.audit.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,8 +10,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pruning {
     private static final int REMOVED_AT_ONCE = 2_048;
+    private static final Set<String> INTENTS = Set.of(Outcome.Stage.STARTED.id(), Outcome.Stage.COMMITTING.id());
 
     /** SQLite's waiting writers poll for the lock, so it must lie free for most of the time. */
     private static final Duration REST = Duration.ofMillis(25);
@@ -80,17 +84,29 @@ public final class Pruning {
     }
 
     /**
-     * Only the oldest records can go, and never a call without its later outcomes. Both walks are made here, since a
-     * query that searched a large log would run into the store's time limit.
+     * Only the oldest records can go, and never a call without its later outcomes, recorded or still due. Both walks
+     * are made here, since a query that searched a large log would run into the store's time limit.
      */
     private long lastToGo(Records records) throws SQLException, AuditFailure {
         long[] last = {0};
-        records.each("SELECT id, time FROM records ORDER BY id", List.of(), row -> {
+        Set<Long> unfinished = new HashSet<>();
+        records.each("SELECT id, time, call_id, status FROM records ORDER BY id", List.of(), row -> {
             boolean old = row.getLong(2) < before.toEpochMilli();
             if (old) {
                 last[0] = row.getLong(1);
+                if (INTENTS.contains(row.getString(4))) {
+                    unfinished.add(row.getLong(3));
+                } else {
+                    unfinished.remove(row.getLong(3));
+                }
             }
             return old;
+        });
+        records.calls(List.copyOf(unfinished), call -> {
+            if (INTENTS.contains(call.outcome().statusAt(Instant.now()))) {
+                last[0] = Math.min(last[0], call.id() - 1);
+            }
+            return true;
         });
         records.each("SELECT id, call_id FROM records ORDER BY id DESC", List.of(), row -> {
             boolean stays = last[0] > 0 && row.getLong(1) > last[0];

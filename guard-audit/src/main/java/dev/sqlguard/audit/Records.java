@@ -107,10 +107,11 @@ final class Records {
                             + ". It is another log, or was cut short.",
                     null);
         }
-        List<Long> range = List.of(cursor, Math.min(last, Math.max(cursor, first() - 1) + limit));
+        long pruned = Math.max(0, first() - 1 - cursor);
+        List<Long> range = List.of(cursor, Math.min(last, cursor + pruned + limit));
         SortedMap<Long, AuditEntry> calls = new TreeMap<>();
         each(CHANGED, range, row -> calls.put(row.getLong(8), decode(row, "Call", Records::entry)) == null);
-        return new Tail(calls, events("AND id > ? AND id <= ? ORDER BY id", range), range.get(1));
+        return new Tail(calls, events("AND id > ? AND id <= ? ORDER BY id", range), range.get(1), pruned);
     }
 
     List<EventEntry> events(String type, long before, int limit) throws SQLException, AuditFailure {

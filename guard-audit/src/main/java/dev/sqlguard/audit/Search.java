@@ -22,6 +22,8 @@ import java.util.regex.Pattern;
  */
 final class Search {
     private static final int BLOCKS_AT_ONCE = 64;
+    private static final String BODIES =
+            "(CASE WHEN latest.id > opening.id THEN opening.body || latest.body ELSE opening.body END)";
 
     /** Text that JSON stores as it is, and whose case both databases fold as Java does. */
     private static final Pattern PLAIN = Pattern.compile("[ -~&&[^\"\\\\/]]+");
@@ -49,10 +51,8 @@ final class Search {
         requireAny("opening.caller", Set.of(filter.caller()));
         requireAny("opening.database", filter.databases());
         requireAny("latest.status", OVERDUE.contains(filter.status()) ? Set.of() : Set.of(filter.status()));
-        requireAny("opening.body", Set.of(filter.table()));
-        requireAny(
-                "(CASE WHEN latest.id > opening.id THEN opening.body || latest.body ELSE opening.body END)",
-                Set.of(filter.text()));
+        requireAny(BODIES, Set.of(filter.bareTable()));
+        requireAny(BODIES, Set.of(filter.text()));
     }
 
     /** A step reads the summaries of 64 blocks, or at most 1,024 of the records that those leave. */

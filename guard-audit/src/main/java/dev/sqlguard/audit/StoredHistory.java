@@ -61,6 +61,6 @@ record StoredHistory(Readers readers) implements AuditHistory {
 
     @Override
     public Tail after(long cursor, int limit) throws AuditFailure {
-        return readers.ask(reader -> reader.after(cursor, limit), new Tail(new TreeMap<>(), List.of(), cursor));
+        return readers.ask(reader -> reader.after(cursor, limit), new Tail(new TreeMap<>(), List.of(), cursor, 0));
     }
 }

@@ -3,19 +3,24 @@ package dev.sqlguard.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sqlguard.core.Caller;
 import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
+import dev.sqlguard.core.audit.Call;
 import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.core.audit.CallPage;
+import dev.sqlguard.core.audit.Outcome;
 import dev.sqlguard.core.audit.Outcome.Stage;
 import dev.sqlguard.core.audit.Overview;
 import dev.sqlguard.core.audit.Tail;
+import dev.sqlguard.policy.Verdict;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -120,6 +125,49 @@ interface EvidenceContract {
     }
 
     @Test
+    default void aTableIsFoundHoweverTheSqlSpeltItAndWhenACascadeReachedIt() throws Exception {
+        Store store = filled(Block.SIZE - 6);
+        for (String table : List.of("orders", "dbo.orders", "shop.dbo.orders", "shop..orders", "old.orders")) {
+            Call call = new Call(
+                    Traffic.START, new Caller("ann", ""), "", "shop", "", table, "", Verdict.ALLOW, "", List.of(table));
+            store.audit().record(call, Samples.outcome(Stage.OK));
+        }
+        store.audit()
+                .append(
+                        store.audit().record(Samples.call("cascade"), Samples.outcome(Stage.STARTED)),
+                        new Outcome(
+                                Stage.OK,
+                                List.of(),
+                                "",
+                                0,
+                                2,
+                                Duration.ZERO,
+                                Map.of("main.Items", 2L),
+                                "",
+                                Map.of(),
+                                null,
+                                List.of()));
+        GroupedLog log = (GroupedLog) store.audit();
+        log.commit(Collections.nCopies(2 * Block.SIZE, Content.of(Samples.call(""), Samples.outcome(Stage.BLOCKED))));
+        new Indexer(log).catchUp();
+
+        assertThat(naming(store, "DBO.Orders"))
+                .containsExactly("shop..orders", "shop.dbo.orders", "dbo.orders", "orders");
+        assertThat(naming(store, "shop.dbo.orders")).isEqualTo(naming(store, "dbo.orders"));
+        assertThat(naming(store, "new.orders")).containsExactly("shop..orders", "orders");
+        assertThat(naming(store, "orders")).hasSize(6);
+        assertThat(naming(store, "items")).containsExactly("cascade");
+    }
+
+    private static List<String> naming(Store store, String table) throws Exception {
+        CallFilter filter = CallFilter.parse(Map.of("table", table, "status", "ok"), Instant.now());
+        return pages(store, filter, Duration.ZERO).stream()
+                .flatMap(page -> page.calls().stream())
+                .map(entry -> entry.call().sql())
+                .toList();
+    }
+
+    @Test
     default void aSearchThatRunsOutOfTimeSaysWhereToGoOnAndSummariesSaveItSteps() throws Exception {
         Store store = filled(RECORDS);
         CallFilter absent = CallFilter.parse(Map.of("text", "never written"), Instant.now());
@@ -214,6 +262,19 @@ interface EvidenceContract {
                         .overview(Instant.EPOCH, Instant.now(), 1, database -> true)
                         .calls())
                 .isEqualTo(everyCall(store).size());
+    }
+
+    @Test
+    default void aPruneTakesAnInterruptedWriteAndLeavesOneThatStillRuns(@TempDir Path folder) throws Exception {
+        Store store = open();
+        store.audit().record(Samples.call("interrupted"), Traffic.outcome(Stage.STARTED));
+        long running = store.audit().record(Samples.call("running"), Samples.outcome(Stage.STARTED));
+
+        store.evidence().prune(Samples.call("").time().plusSeconds(1), folder, "dba", Progress.NONE);
+        store.audit().append(running, Samples.outcome(Stage.OK));
+
+        assertThat(everyCall(store))
+                .containsExactly(new AuditEntry(running, Samples.call("running"), Samples.outcome(Stage.OK)));
     }
 
     @Test

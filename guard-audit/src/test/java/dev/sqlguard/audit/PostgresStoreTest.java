@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditLog;
 import dev.sqlguard.core.audit.Outcome.Stage;
+import dev.sqlguard.core.audit.Overview;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Instant;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -94,6 +96,20 @@ class PostgresStoreTest extends StoreContract {
         administer("ALTER TABLE records ENABLE ROW LEVEL SECURITY");
 
         assertThat(Samples.verify(store).fault().message()).contains("redefined");
+    }
+
+    @Test
+    void aSecondCopyOfASummaryCountsNoCallTwice() throws Exception {
+        Store store = open();
+        Traffic.fill(store, 2 * Block.SIZE);
+        Instant now = Instant.now();
+        Overview counted = store.history().overview(Traffic.START, now, 1, database -> true);
+
+        administer("ALTER TABLE blocks DROP CONSTRAINT blocks_pkey; INSERT INTO blocks SELECT * FROM blocks");
+
+        assertThat(ask("SELECT count(*) FROM blocks")).isEqualTo("2");
+        assertThat(store.history().overview(Traffic.START, now, 1, database -> true))
+                .isEqualTo(counted);
     }
 
     @Test

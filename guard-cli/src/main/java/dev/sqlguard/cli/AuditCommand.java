@@ -72,7 +72,16 @@ final class AuditCommand {
                 terminal.line(Terminal.Tone.FAINT, "(the newest " + PAGE + "; --limit shows more)", "");
             }
         }
-        return Exit.DONE;
+        return written("list") ? Exit.DONE : Exit.FAILURE;
+    }
+
+    /** Whether standard output took everything. If it did not, that is said. */
+    boolean written(String noun) {
+        boolean written = root.terminal().flush();
+        if (!written) {
+            root.terminal().complain("The " + noun + " is incomplete: its output was closed, or the disk is full.");
+        }
+        return written;
     }
 
     /** Reads a part at a time, so that no snapshot stays open while a slow reader takes the output. */

@@ -58,6 +58,7 @@ final class AuditExportCommand implements Callable<Integer> {
         }
         Terminal terminal = audit.root.terminal();
         State state = State.of(audit.root.settings());
+        Feed feed;
         try (Store store = Stores.locate(state);
                 ProgressLine progress = new ProgressLine(terminal)) {
             if (!follow && store.history().end() == 0) {
@@ -73,7 +74,7 @@ final class AuditExportCommand implements Callable<Integer> {
             if (csv) {
                 terminal.line(AuditCsv.HEADING);
             }
-            Feed feed = new Feed(store, terminal, after);
+            feed = new Feed(store, terminal, after);
             Consumer<Tail> printer = tail -> lines(tail, filter, csv).forEach(terminal::line);
             if (follow) {
                 feed.follow(printer);
@@ -81,11 +82,7 @@ final class AuditExportCommand implements Callable<Integer> {
                 feed.drain("Exporting", terminal.isInteractive() ? Progress.NONE : progress, printer);
             }
         }
-        if (!terminal.flush()) {
-            terminal.complain("The export is incomplete: its output was closed, or the disk is full.");
-            return Exit.FAILURE;
-        }
-        return Exit.DONE;
+        return audit.written("export") && feed.isWhole() ? Exit.DONE : Exit.FAILURE;
     }
 
     private Collection<String> lines(Tail tail, CallFilter filter, boolean csv) {

@@ -3,9 +3,12 @@ package dev.sqlguard.cli;
 import dev.sqlguard.audit.AuditReader;
 import dev.sqlguard.audit.Progress;
 import dev.sqlguard.audit.Store;
+import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.AuditHistory;
 import dev.sqlguard.core.audit.Tail;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Walks the log from a record on, a little at a time, so that it holds no snapshot open and little in memory. */
@@ -16,6 +19,7 @@ final class Feed {
     private final Store store;
     private final Terminal terminal;
     private long cursor;
+    private boolean whole = true;
 
     Feed(Store store, Terminal terminal, long cursor) {
         this.store = store;
@@ -34,6 +38,26 @@ final class Feed {
                 }
             }
         }
+    }
+
+    /** The same, but a write that ends meanwhile does not come a second time. */
+    void drainCalls(String task, Progress progress, Consumer<AuditEntry> receiver) throws AuditFailure {
+        Set<Long> unfinished = new HashSet<>();
+        drain(task, progress, tail -> {
+            for (AuditEntry entry : tail.calls().values()) {
+                if (!unfinished.contains(entry.id())) {
+                    receiver.accept(entry);
+                }
+                if (!entry.outcome().stage().isFinal()) {
+                    unfinished.add(entry.id());
+                }
+            }
+        });
+    }
+
+    /** False once a prune has taken records that were yet to be read. */
+    boolean isWhole() {
+        return whole;
     }
 
     /** Goes on until standard output is closed or the thread is interrupted. It waits for a log that is not there. */
@@ -56,6 +80,11 @@ final class Feed {
     /** Returns whether there may be more. */
     private boolean step(AuditHistory history, Consumer<Tail> receiver) throws AuditFailure {
         Tail tail = history.after(cursor, RECORDS_AT_ONCE);
+        if (cursor > 0 && tail.pruned() > 0) {
+            whole = false;
+            terminal.complain("Records " + (cursor + 1) + " to " + (cursor + tail.pruned())
+                    + " are left out: they were pruned before they were read, and are in an archive.");
+        }
         receiver.accept(tail);
         boolean full = tail.cursor() - cursor >= RECORDS_AT_ONCE;
         cursor = tail.cursor();

@@ -17,7 +17,7 @@ final class FilterOptions {
     @Option(names = "--database", paramLabel = "NAME", description = "Only this database's.")
     String database = "";
 
-    @Option(names = "--table", paramLabel = "NAME", description = "Only those that use this table.")
+    @Option(names = "--table", paramLabel = "NAME", description = "Only those that name or change this table.")
     String table = "";
 
     @Option(names = "--status", paramLabel = "STATUS", description = "Such as ok, blocked or approval_required.")

@@ -4,7 +4,6 @@ import dev.sqlguard.audit.Store;
 import dev.sqlguard.config.Settings;
 import dev.sqlguard.config.SettingsException;
 import dev.sqlguard.core.Replay;
-import dev.sqlguard.core.audit.AuditEntry;
 import dev.sqlguard.core.audit.AuditFailure;
 import dev.sqlguard.core.audit.CallFilter;
 import dev.sqlguard.jdbc.Engine;
@@ -48,13 +47,11 @@ final class ReplayCommand implements Callable<Integer> {
                         .complain("No call has been recorded in " + state.logPlace()
                                 + ". The draft must name the same store as the configuration in use.");
             }
-            new Feed(store, root.terminal(), 0).drain("Replaying", progress, tail -> {
-                for (AuditEntry entry : tail.calls().values()) {
-                    if (filter.matches(entry, Instant.now())) {
-                        replay.judge(entry).ifPresentOrElse(judgement -> report.add(entry, judgement), report::skip);
-                    } else {
-                        replay.pass(entry);
-                    }
+            new Feed(store, root.terminal(), 0).drainCalls("Replaying", progress, entry -> {
+                if (filter.matches(entry, Instant.now())) {
+                    replay.judge(entry).ifPresentOrElse(judgement -> report.add(entry, judgement), report::skip);
+                } else {
+                    replay.pass(entry);
                 }
             });
         } finally {

@@ -2,6 +2,7 @@ package dev.sqlguard.core.audit;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Which calls to show. All parts must match, letter case is ignored, and empty text matches every call.
  *
  * @param databases any one of them; empty for all
- * @param table with or without its schema
+ * @param table with or without its schema. With one, it also matches SQL that names none, which may have meant that one
  * @param status one of {@link #STATUSES}
  * @param since the earliest start
  * @param until the first start that is too late
@@ -103,7 +104,7 @@ public record CallFilter(
                 && (caller.isEmpty() || caller.equals(fold(call.caller().name())))
                 && (databases.isEmpty() || databases.contains(fold(call.database())))
                 && (status.isEmpty() || status.equals(entry.outcome().statusAt(now)))
-                && (table.isEmpty() || tableNames(call).contains(table))
+                && (table.isEmpty() || !Collections.disjoint(tableKeys(entry), tableKeys()))
                 && (text.isEmpty() || searched(entry).stream().anyMatch(part -> part.contains(text)));
     }
 
@@ -111,14 +112,36 @@ public record CallFilter(
         return (since == null || !time.isBefore(since)) && (until == null || time.isBefore(until));
     }
 
-    /** Every name by which a filter finds the call's tables. */
-    public static Set<String> tableNames(Call call) {
-        Set<String> names = new HashSet<>();
-        for (String table : call.tables()) {
-            names.add(fold(table));
-            names.add(fold(table.substring(table.lastIndexOf('.') + 1)));
+    /** For each table that the call's SQL names, or in which it changed rows: the name alone, and after its schema. */
+    public static Set<String> tableKeys(AuditEntry entry) {
+        List<String> tables = new ArrayList<>(entry.call().tables());
+        tables.addAll(entry.outcome().changes().keySet());
+        Set<String> keys = new HashSet<>();
+        for (String table : tables) {
+            keys.add(fold(bare(table)));
+            keys.add(fold(withSchema(table)));
         }
-        return names;
+        return keys;
+    }
+
+    /** A call matches the filter's table if it has one of these keys. With no table, the one key is empty. */
+    public List<String> tableKeys() {
+        return table.contains(".") ? List.of(withSchema(table), withSchema(bareTable())) : List.of(table);
+    }
+
+    /** The filter's table without its schema. */
+    public String bareTable() {
+        return bare(table);
+    }
+
+    private static String bare(String table) {
+        return table.substring(table.lastIndexOf('.') + 1);
+    }
+
+    /** The last two parts of a name, of which the first is empty when no schema is named. */
+    private static String withSchema(String table) {
+        int dot = table.lastIndexOf('.');
+        return dot < 0 ? "." + table : table.substring(table.lastIndexOf('.', dot - 1) + 1);
     }
 
     /** The texts that a search looks through, folded. */
