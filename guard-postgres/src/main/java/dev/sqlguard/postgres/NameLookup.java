@@ -62,6 +62,12 @@ final class NameLookup {
                  WHEN p.prosecdef OR p.proconfig::text ~* '(search_path|role|session_authorization)=' THEN NULL
                  WHEN (SELECT lanname IN ('sql', 'plpgsql') FROM pg_language WHERE oid = p.prolang) THEN p.prosrc END""";
 
+    /** Whether the routine {@code p} has the name, or stands behind an added operator that has it. */
+    private static final String IS_MEANT = """
+            p.oid = ANY (ARRAY(SELECT oid FROM pg_proc WHERE proname = name::name
+                               UNION ALL
+                               SELECT oprcode::oid FROM pg_operator WHERE oprname = name::name AND oid >= 16384::oid))""";
+
     // OFFSET 0 keeps each name an index lookup, where the planner might rather read the whole catalog.
     private static final String FIND = """
             WITH asked AS (SELECT unnest(?::text[]) AS name)
@@ -95,7 +101,7 @@ final class NameLookup {
                    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false
             FROM (SELECT asked.name, n.nspname::text, p.proname::text, %s, %s, %s, %s
                   FROM asked,
-                       LATERAL (SELECT * FROM pg_proc WHERE proname = asked.name::name OFFSET 0) p
+                       LATERAL (SELECT * FROM pg_proc p WHERE %s OFFSET 0) p
                        JOIN pg_namespace n ON n.oid = p.pronamespace
                   WHERE NOT pg_is_other_temp_schema(n.oid)
                   OFFSET 0) overloads(name, schema, routine, kind, origin, usable, body)
@@ -112,7 +118,8 @@ final class NameLookup {
                     CatalogSql.ROUTINE_KIND,
                     CatalogSql.origin("pg_proc", "p.oid"),
                     CatalogSql.ROUTINE_USABLE,
-                    BODY);
+                    BODY,
+                    IS_MEANT);
 
     // It has no joins, because planning is most of its cost, and one plan serves all names. A row's xmin changes with
     // the row. The text of a view or an atomic body is taken whole: renaming what it reads changes the text and none
@@ -134,7 +141,7 @@ final class NameLookup {
                           CASE WHEN p.prosrc = '' THEN pg_get_function_sqlbody(p.oid) END,
                           CASE WHEN p.oid >= 16384::oid THEN ARRAY(SELECT refobjid FROM pg_depend
                                 WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e') END)
-                      FROM pg_proc p WHERE p.proname = name::name)))), 'base64')
+                      FROM pg_proc p WHERE %s)))), 'base64')
             FROM unnest(?::text[]) name""".formatted(
                     Standpoint.SERVER,
                     CatalogSql.RELATION_USABLE.replace("n.oid", "c.relnamespace"),
@@ -142,7 +149,8 @@ final class NameLookup {
                     PARTS,
                     CatalogSql.COLUMN_USABLE,
                     ANCESTORS,
-                    CatalogSql.ROUTINE_USABLE.replace("n.oid", "p.pronamespace"));
+                    CatalogSql.ROUTINE_USABLE.replace("n.oid", "p.pronamespace"),
+                    IS_MEANT);
 
     private static final String PROOF = "BEGIN READ ONLY; " + Standpoint.QUERY + "; " + MARKS + "; ROLLBACK";
 

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sqlguard.core.Status;
 import dev.sqlguard.jdbc.MaskingContract;
 import dev.sqlguard.jdbc.TestDatabase;
+import dev.sqlguard.policy.Code;
+import dev.sqlguard.policy.Finding;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PostgresMaskingTest extends MaskingContract {
@@ -76,6 +79,27 @@ class PostgresMaskingTest extends MaskingContract {
                         .toString())
                 .contains("mask.steering");
         assertThat(ask("ALTER TABLE pay ADD token text").status()).isEqualTo(Status.OK);
+    }
+
+    @Test
+    void anOperatorIsHeldToWhatItsFunctionReads() throws Exception {
+        assertThat(ask("SELECT !!# 1").status()).isEqualTo(Status.ERROR);
+        outside("""
+                CREATE FUNCTION token_of(int) RETURNS text LANGUAGE sql AS 'SELECT token FROM people WHERE id = $1';
+                CREATE FUNCTION twice(int) RETURNS int LANGUAGE sql AS 'SELECT 2 * $1';
+                CREATE OPERATOR !!# (RIGHTARG = int, FUNCTION = token_of);
+                CREATE OPERATOR @@# (RIGHTARG = int, FUNCTION = twice);
+                CREATE OPERATOR + (RIGHTARG = int, FUNCTION = token_of);
+                CREATE VIEW doubled AS SELECT @@# id AS x FROM people WHERE id = 2;
+                CREATE FUNCTION wrapped() RETURNS text LANGUAGE sql AS 'SELECT !!# 1';
+                CREATE VIEW behind AS SELECT !!# 1 AS x""");
+
+        for (String sql :
+                List.of("SELECT !!# 1", "SELECT OPERATOR(public.+) 1", "SELECT wrapped()", "SELECT x FROM behind")) {
+            assertThat(ask(sql).findings()).as(sql).extracting(Finding::code).contains(Code.FUNCTION_SIDESTEP);
+        }
+        assertThat(rowsOf(ask("SELECT @@# 4, '{\"a\": 1}'::jsonb ->> 'a'"))).containsExactly(List.of(8L, "1"));
+        assertThat(rowsOf(ask("SELECT x FROM doubled WHERE x > 0"))).containsExactly(List.of(4L));
     }
 
     @Test

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param statements every statement, nested ones included
  * @param tables every table read or written, as typed
+ * @param operators those that may call a user's function, also in views
  * @param sequences those advanced by NEXT VALUE FOR
  * @param unknown names that the catalog lacks
  */
@@ -27,6 +28,7 @@ public record Analysis(
         List<Name> procedures,
         List<FunctionUse> functions,
         List<Name> functionsInViews,
+        List<Identifier> operators,
         List<Lock> locks,
         List<Name> sequences,
         Reach reach,

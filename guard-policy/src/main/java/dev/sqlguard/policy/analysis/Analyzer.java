@@ -9,6 +9,7 @@ import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.lineage.Graph;
 import dev.sqlguard.policy.lineage.Value;
+import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.syntax.SyntaxException;
@@ -26,6 +27,7 @@ public final class Analyzer {
     private final Lookup lookup;
     private final Function<String, Script> parser;
     private final Graph graph = new Graph();
+    private final List<Identifier> operators = new ArrayList<>();
     private final Map<ObjectName, Optional<Facts>> views = new HashMap<>();
 
     private Analyzer(Lookup lookup, Function<String, Script> parser) {
@@ -50,6 +52,7 @@ public final class Analyzer {
     private Analysis analyze(Script script) {
         Facts facts = new Facts(graph);
         fetchNames(script);
+        operators.addAll(script.operators());
         new Statements(lookup, lookup.searchPath(), facts).walk(script);
         graph.enterViews();
         facts.rowChanges.replaceAll(this::throughViews);
@@ -68,6 +71,7 @@ public final class Analyzer {
                 facts.procedures,
                 facts.functions,
                 functionsInViews,
+                operators,
                 facts.locks,
                 facts.sequences,
                 reach,
@@ -181,6 +185,7 @@ public final class Analyzer {
             Script script = parser.apply(view.definition());
             Facts facts = new Facts(graph);
             fetchNames(script);
+            script.operators().forEach(operator -> operators.add(new Identifier(operator.text(), true, 0)));
             tie(view, new Statements(lookup, searchPath, facts).view(script));
             return Optional.of(facts);
         } catch (SyntaxException unreadable) {

@@ -3,6 +3,7 @@ package dev.sqlguard.policy.analysis;
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.syntax.Expression;
+import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.Script;
@@ -36,6 +37,9 @@ final class Mentions {
             for (Statement statement : part.statements()) {
                 mentions.statement(statement);
             }
+        }
+        for (Identifier operator : script.operators()) {
+            mentions.names.add(operator.text());
         }
         return mentions.names;
     }

@@ -29,7 +29,8 @@ public interface Catalog {
      * Every object, in any schema and the engine's own included, that one of these unqualified names could mean. Names
      * come as the engine would look them up: folded for PostgreSQL, and as typed otherwise. Where the engine takes a
      * name for a stored one that differs in more than ASCII letter case, as a collation may, the key is still the name
-     * that was asked for. A name that matches nothing may be left out.
+     * that was asked for. A PostgreSQL operator's symbol means the functions behind the operators of that
+     * name which are not built in. A name that matches nothing may be left out.
      */
     Map<String, List<SchemaObject>> find(Set<String> names);
 

@@ -86,11 +86,7 @@ abstract class Reader extends Production {
         if (!tokens.accept("OPERATOR", "(")) {
             return false;
         }
-        Token schema = tokens.peek();
-        if (isName(schema)) {
-            if (!schema.is("PG_CATALOG") && !schema.text().equals("pg_catalog")) {
-                throw unsupported("OPERATOR(...) may name only pg_catalog. Write the operator without its schema.");
-            }
+        if (isName(tokens.peek())) {
             tokens.next();
             expect(".");
         }

@@ -2,7 +2,9 @@ package dev.sqlguard.policy.grammar;
 
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.descent.OwnStack;
+import dev.sqlguard.policy.lexer.PostgresLexer;
 import dev.sqlguard.policy.lexer.Token;
+import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.syntax.Statement;
 import java.util.ArrayList;
@@ -43,6 +45,17 @@ public final class Scripts {
             }
             start = end + 1;
         }
-        return new Script(parts);
+        return new Script(parts, dialect == Dialect.POSTGRES ? operators(Arrays.asList(tokens)) : List.of());
+    }
+
+    private static List<Identifier> operators(List<Token> tokens) {
+        List<Identifier> operators = new ArrayList<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            if (PostgresLexer.isUncommonOperator(tokens, i)) {
+                operators.add(
+                        new Identifier(tokens.get(i).text(), true, tokens.get(i).offset()));
+            }
+        }
+        return operators;
     }
 }

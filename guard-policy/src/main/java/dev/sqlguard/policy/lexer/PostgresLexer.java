@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 
 /**
  * PostgreSQL's tokens, with {@code standard_conforming_strings} on. The JDBC driver scans the text too, to split it at
@@ -15,6 +16,8 @@ public final class PostgresLexer extends Lexer {
     private static final String SPACES = " \t\n\r\f\013";
     private static final String OPERATOR_CHARACTERS = "~!@#^&|`?+-*/%<>=";
     private static final String NON_STANDARD_OPERATOR_CHARACTERS = "~!@#^&|`?%";
+    private static final Set<String> EVERYDAY_OPERATORS =
+            Set.of("=", "<>", "!=", "<", ">", "<=", ">=", "+", "-", "*", "/", "%", "||");
     private static final String PUNCTUATION = ",()[].;:";
     private static final String BEFORE_DRIVERS_ESCAPE_STRING = "\" \t\n\r\f" + PUNCTUATION + OPERATOR_CHARACTERS;
     private static final int MAX_NAME_BYTES = 63;
@@ -53,6 +56,19 @@ public final class PostgresLexer extends Lexer {
         return token.kind() == Token.Kind.SYMBOL
                 && OPERATOR_CHARACTERS.indexOf(token.text().charAt(0)) >= 0
                 && !token.is("=>");
+    }
+
+    /**
+     * Whether the token at this index is an operator whose function is worth looking up: any but those of comparison,
+     * arithmetic and concatenation, and those too where {@code OPERATOR(schema.+)} names them.
+     */
+    public static boolean isUncommonOperator(List<Token> tokens, int index) {
+        Token token = tokens.get(index);
+        return isOperator(token)
+                && (!EVERYDAY_OPERATORS.contains(token.text())
+                        || (index >= 4
+                                && tokens.get(index - 1).is(".")
+                                && tokens.get(index - 4).is("OPERATOR")));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.sqlguard.policy.analysis.SystemColumns;
 import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.catalog.SchemaObject;
+import dev.sqlguard.policy.lexer.PostgresLexer;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.protection.Access;
 import dev.sqlguard.policy.protection.Masks;
@@ -71,6 +72,17 @@ final class SidestepRule implements Rule {
                 objections.add(objection(name, analysis.statements().get(0).offset(), ", which a view here calls,"));
             }
         }
+        for (Identifier operator : analysis.operators()) {
+            for (SchemaObject function : lookup.named(operator.text())) {
+                if (isUnlistedAndExposes(function)) {
+                    Name name = new Name(List.of(
+                            new Identifier(function.name().schema(), true, 0),
+                            new Identifier(function.name().name(), true, 0)));
+                    objections.add(objection(name, operator.offset(), ", which " + operator.text() + " may call,"));
+                    break;
+                }
+            }
+        }
         return objections;
     }
 
@@ -91,13 +103,15 @@ final class SidestepRule implements Rule {
                     .equals("sys");
         }
         for (SchemaObject candidate : lookup.candidates(function, Lookup.Space.ROUTINES)) {
-            if (candidate.origin() == SchemaObject.Origin.USER
-                    && !listed.holds(candidate.name())
-                    && bodyExposes(candidate)) {
+            if (isUnlistedAndExposes(candidate)) {
                 return true;
             }
         }
         return false;
+    }
+
+    private boolean isUnlistedAndExposes(SchemaObject function) {
+        return function.origin() == SchemaObject.Origin.USER && !listed.holds(function.name()) && bodyExposes(function);
     }
 
     private boolean bodyExposes(SchemaObject object) {
@@ -131,6 +145,8 @@ final class SidestepRule implements Rule {
             if (token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.QUOTED_NAME) {
                 called.merge(
                         lookup.spelling(token.identifier()), body.get(i + 1).is("("), Boolean::logicalOr);
+            } else if (lookup.dialect() == Dialect.POSTGRES && PostgresLexer.isUncommonOperator(body, i)) {
+                called.put(token.text(), false);
             }
         }
         lookup.fetch(called.keySet());

@@ -45,6 +45,6 @@ public final class TsqlParser {
             }
             start = boundary.end();
         }
-        return new Script(parts);
+        return new Script(parts, List.of());
     }
 }

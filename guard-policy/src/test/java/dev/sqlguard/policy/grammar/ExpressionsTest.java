@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
+import dev.sqlguard.policy.lexer.PostgresLexer;
+import dev.sqlguard.policy.syntax.Identifier;
+import dev.sqlguard.policy.syntax.Script;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -114,9 +117,11 @@ class ExpressionsTest {
     }
 
     @Test
-    void anOperatorFromAnotherSchemaIsRefused() {
-        assertThat(Outline.refusal(Dialect.POSTGRES, "SELECT a OPERATOR(hr.+) b")
-                        .code())
-                .isEqualTo(Code.SQL_UNSUPPORTED);
+    void operatorsThatMayCallAUsersFunctionAreListed() {
+        Script script = Scripts.read(
+                PostgresLexer.tokenize("SELECT a + b, t.*, a OPERATOR(hr.+) b, a ->> 'k', '@@' FROM t"),
+                Dialect.POSTGRES);
+
+        assertThat(script.operators()).extracting(Identifier::text).containsExactly("+", "->>");
     }
 }
