@@ -87,7 +87,8 @@ record LogFile(Path file) implements LogSource {
     @Override
     public List<String> plainTypes(Connection connection, String table) throws SQLException {
         return Connections.rows(connection, """
-                SELECT c.type FROM pragma_table_list(?) t, pragma_table_xinfo(t.name) c
+                SELECT c.type || CASE WHEN c."notnull" OR c.pk THEN '' ELSE ' NULL' END
+                FROM pragma_table_list(?) t, pragma_table_xinfo(t.name) c
                 WHERE t.type = 'table' AND t.strict ORDER BY c.cid""", row -> row.getString(1), table);
     }
 

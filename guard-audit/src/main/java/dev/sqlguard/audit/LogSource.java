@@ -24,7 +24,8 @@ interface LogSource {
 
     Schema schema();
 
-    /** A table's column types. Empty unless it enforces them and shows every query the same rows. */
+    /** A table's column types, with NULL after each that allows it, since that is sealed as empty text is. Empty unless
+     * it enforces them and shows every query the same rows. */
     List<String> plainTypes(Connection connection, String table) throws SQLException;
 
     /** Checks what no seal covers, where the database can. */

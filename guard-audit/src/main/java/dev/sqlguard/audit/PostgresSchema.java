@@ -118,7 +118,8 @@ final class PostgresSchema implements LogSource {
     @Override
     public List<String> plainTypes(Connection connection, String table) throws SQLException {
         return Connections.rows(connection, """
-                SELECT format_type(a.atttypid, a.atttypmod) FROM pg_class t JOIN pg_attribute a ON a.attrelid = t.oid
+                SELECT format_type(a.atttypid, a.atttypmod) || CASE WHEN a.attnotnull THEN '' ELSE ' NULL' END
+                FROM pg_class t JOIN pg_attribute a ON a.attrelid = t.oid
                 WHERE t.oid = to_regclass(?) AND t.relkind = 'r' AND NOT t.relrowsecurity
                   AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""", row -> row.getString(1), table);
     }

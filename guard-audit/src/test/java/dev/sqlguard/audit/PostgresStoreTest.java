@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs on a real server, as a login that owns the schema and has no other right. */
 class PostgresStoreTest extends StoreContract {
@@ -87,13 +89,14 @@ class PostgresStoreTest extends StoreContract {
         return ask("SELECT k::text FROM api_keys k");
     }
 
-    @Test
-    void verifyRefusesATableThatCanShowEachQueryOtherRows() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"ENABLE ROW LEVEL SECURITY", "ALTER database DROP NOT NULL"})
+    void verifyRefusesATableThatCanShowOtherRowsThanWereSealed(String change) throws Exception {
         Store store = open();
         Traffic.fill(store, 5);
         assertThat(Samples.verify(store).intact()).isTrue();
 
-        administer("ALTER TABLE records ENABLE ROW LEVEL SECURITY");
+        administer("ALTER TABLE records " + change);
 
         assertThat(Samples.verify(store).fault().message()).contains("redefined");
     }

@@ -40,6 +40,17 @@ class SqliteStoreTest extends StoreContract {
         Samples.edit(Set.of("records", "head", "blocks").contains(table) ? folder.resolve("audit.db") : keys(), sql);
     }
 
+    @Test
+    void verifyRefusesAColumnThatAllowsNull() throws Exception {
+        Traffic.fill(open(), 5);
+
+        edit(
+                "records",
+                "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, 'database TEXT NOT NULL', 'database TEXT')");
+
+        assertThat(Samples.verify(open()).fault().message()).contains("redefined");
+    }
+
     @Override
     void setFormat(int format) throws SQLException {
         edit("records", "PRAGMA user_version = " + format);
