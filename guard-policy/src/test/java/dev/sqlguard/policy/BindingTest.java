@@ -37,6 +37,11 @@ class BindingTest {
             SQLITE   => SELECT (SELECT (SELECT ssn FROM (VALUES (p.ssn))) FROM (SELECT 1 ssn)) FROM people p => ssn!
             SQLITE   => CREATE TEMP TABLE t AS SELECT ssn FROM people; SELECT rowid FROM t ORDER BY rowid => -
             SQLITE   => UPDATE people AS p SET name = 'x' FROM (SELECT 1 ssn) people WHERE id = 1 RETURNING people.ssn => ssn
+            POSTGRES => UPDATE people SET name = 'x' WHERE id = 1 RETURNING old.email, new.ssn, old.name, new => email ssn - masked!
+            POSTGRES => DELETE FROM people WHERE id = 1 RETURNING WITH (OLD AS o, NEW AS n) o.email, n.name, n.* => email - - - email ssn
+            POSTGRES => UPDATE people SET name = 'x' FROM ((SELECT 1 ssn) old CROSS JOIN (SELECT 2 b) z) j WHERE id = 1 RETURNING old.ssn => ssn
+            POSTGRES => SELECT j.id, j.*, j FROM people JOIN archive USING (id, email) AS j => - - email email!
+            POSTGRES => WITH RECURSIVE r(a) AS (SELECT 1 UNION SELECT a FROM r) SEARCH DEPTH FIRST BY a SET o SELECT y FROM (SELECT r.*, ssn FROM r, people) t(x, y) => ssn
             TSQL     => SELECT v FROM unpivoted => masked!
             """)
     void anOutputIsMaskedByWhatTheEngineWouldTake(Dialect dialect, String sql, String expected) {
@@ -65,6 +70,9 @@ class BindingTest {
             POSTGRES => WITH RECURSIVE r AS (SELECT ssn FROM people UNION ALL SELECT '1' FROM r) CYCLE ssn SET c USING p SELECT 1 FROM r => mask.steering
             POSTGRES => WITH RECURSIVE r AS (SELECT id, email FROM people UNION ALL SELECT id, email FROM r) CYCLE id SET c USING p SELECT 1 FROM r => allow
             POSTGRES => WITH RECURSIVE r AS (SELECT id, ssn FROM people UNION ALL SELECT id, ssn FROM r) SEARCH DEPTH FIRST BY id SET o SELECT 1 FROM r => allow
+            POSTGRES => WITH RECURSIVE r AS (SELECT id, ssn FROM people UNION ALL SELECT id, ssn FROM r WHERE NOT c) SEARCH DEPTH FIRST BY id SET o CYCLE id SET c USING p SELECT * FROM r WHERE NOT c ORDER BY o => allow
+            POSTGRES => WITH RECURSIVE r(a, b) AS (SELECT id, ssn FROM people UNION ALL SELECT a, b FROM r) SEARCH DEPTH FIRST BY b SET o SELECT a FROM r ORDER BY o => mask.steering
+            POSTGRES => SELECT 1 FROM (SELECT 'a' email) z WHERE EXISTS (SELECT FROM people JOIN archive USING (email) AS z WHERE z.email > 'm') => mask.steering
             TSQL     => SELECT (SELECT count(*) FROM (SELECT '' ssn) x, string_split(ssn, '5')) FROM people => mask.may_fail
             SQLITE   => SELECT ssn, id FROM people ORDER BY 5 NOTNULL => mask.steering
             SQLITE   => SELECT ssn, id FROM people ORDER BY (id AND 0) IS NOT NULL => mask.steering

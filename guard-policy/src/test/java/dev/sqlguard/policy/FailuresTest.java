@@ -29,6 +29,17 @@ class FailuresTest {
             POSTGRES => SELECT CASE WHEN ssn > '5' THEN 1e400 ELSE 1 END FROM people UNION ALL SELECT total FROM orders
             POSTGRES => SELECT CASE WHEN id = 0 THEN 1 WHEN ssn = '5' THEN 1e400 END FROM people
             POSTGRES => SELECT CASE name WHEN ssn THEN 1e400 END FROM people
+            POSTGRES => SELECT CASE WHEN id IS NULL THEN 1 WHEN ssn THEN 1e400 END FROM people
+            POSTGRES => SELECT CASE WHEN false THEN 1 WHEN ssn THEN 1e400 END FROM people
+            POSTGRES => SELECT CASE id = 1 WHEN ssn THEN 1e400 END FROM people
+            POSTGRES => SELECT ssn::"char" FROM people
+            POSTGRES => CREATE TEMP TABLE text (a int); SELECT concat('(', left(ssn, 1), ')')::text FROM people
+            POSTGRES => SELECT concat('(', left(ssn, 1), ')')::citext FROM people
+            POSTGRES => SELECT ssn::nvarchar FROM people
+            POSTGRES => SELECT format('%*s', length(ssn), 'a') FROM people
+            POSTGRES => SELECT format(ssn, 'a') FROM people
+            POSTGRES => SELECT json_build_object(left(ssn, 1), 1) FROM people
+            SQLITE   => SELECT replace(substr(ssn, 1, 1), '1', '11') FROM people
             POSTGRES => SELECT CASE WHEN s THEN 1e400 END FROM (SELECT NOT ssn > '5' s FROM people) t
             POSTGRES => SELECT coalesce(nullif(ssn, '5'), 1e400) FROM people
             POSTGRES => SELECT replace(ssn, '123', '{}')::text[] FROM people
@@ -51,6 +62,11 @@ class FailuresTest {
             POSTGRES => SELECT coalesce(doc->>'email', 'none'), coalesce(left(doc->>'x', 1), '') FROM orders => email! -
             POSTGRES => SELECT round(avg(ssn), 2), max(length(email)) FROM people                          => ssn! email!
             POSTGRES => SELECT ssn BETWEEN '1' AND '5' FROM people                                         => ssn!
+            POSTGRES => SELECT CASE WHEN name THEN email ELSE name END FROM people                         => email!
+            POSTGRES => SELECT left(email, 1)::text, length(ssn)::varchar(3) FROM people                   => email! ssn!
+            POSTGRES => SELECT json_agg(json_build_object('to', left(email, 3))), jsonb_agg(p) FROM people p => email! masked!
+            POSTGRES => SELECT string_agg(format('%s <%s>', name, email), ', ') FROM people                => email!
+            SQLITE   => SELECT printf('%s', email), replace(replace(ssn, '-', ''), '.', ' ') FROM people   => email! ssn!
             SQLITE   => SELECT ssn * 12, round(-ssn / 12.0, 2), total(ssn + 1), avg(ssn) FROM people       => ssn! ssn! ssn! ssn!
             SQLITE   => SELECT substr(email, instr(email, '@') + 1), coalesce(nullif(email, ''), name) FROM people => email! email!
             SQLITE   => SELECT CASE WHEN julianday('now') - julianday(ssn) > 9 THEN 'old' END FROM people  => ssn!
@@ -64,7 +80,9 @@ class FailuresTest {
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
             SELECT id FROM people WHERE email = 1 => SELECT ERROR_MESSAGE() m => masked!
             SELECT id FROM contacts               => SELECT ERROR_MESSAGE() m => masked!
-            SELECT id FROM people WHERE email = 1 => PRINT ERROR_MESSAGE()    => mask.steering
+            SELECT id FROM people WHERE email = 1 => PRINT LEN(ERROR_MESSAGE()) => mask.steering
+            SELECT id FROM people WHERE email = 1 => PRINT ERROR_MESSAGE() + 1 => mask.steering
+            SELECT id FROM people WHERE email = 1 => PRINT CONCAT(ERROR_MESSAGE(), (SELECT ssn FROM people)) => mask.steering
             SELECT id FROM people WHERE email = 1 => SELECT ERROR_NUMBER() m  => -
             SELECT id FROM orders WHERE note = 1  => SELECT ERROR_MESSAGE() m => -
             """)
@@ -74,5 +92,23 @@ class FailuresTest {
 
         assertThat(decision.verdict() == Verdict.ALLOW ? Shop.masks(decision, 1) : outcome(decision))
                 .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+            people => ERROR_MESSAGE() => true
+            people => 'Error ' + CAST(ERROR_NUMBER() AS varchar) + ': ' + ERROR_MESSAGE() => true
+            people => CONCAT(ERROR_LINE(), ERROR_MESSAGE()) => true
+            people => ERROR_NUMBER() => false
+            orders => ERROR_MESSAGE() => false
+            """)
+    void aPrintedErrorIsWithheldWithEveryGuessAtIt(String table, String printed, boolean withheld) {
+        String sql = "PRINT 'guess' BEGIN TRY SELECT id FROM " + table + " END TRY BEGIN CATCH PRINT " + printed
+                + " END CATCH";
+        Masking masking =
+                Decisions.plan(Shop.decide(Dialect.TSQL, sql)).resolution().masking();
+
+        assertThat(masking.hidesMessage("guess")).isEqualTo(withheld);
+        assertThat(masking.hidesMessage("Conversion failed")).isEqualTo(withheld);
     }
 }

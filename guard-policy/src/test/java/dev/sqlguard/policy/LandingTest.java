@@ -84,4 +84,14 @@ class LandingTest {
         assertThat(outcome(decide(Dialect.POSTGRES, copy, masked("events.who"))))
                 .isEqualTo("allow");
     }
+
+    @Test
+    void aTableCannotBeRenamedIntoARulesReach() {
+        MaskRule rule = masked("staff*.note");
+
+        assertThat(outcome(decide(Dialect.SQLITE, "ALTER TABLE orders RENAME TO Staff2", rule)))
+                .isEqualTo("mask.copy");
+        assertThat(outcome(decide(Dialect.SQLITE, "ALTER TABLE orders RENAME TO sales", rule)))
+                .isEqualTo("schema.rename");
+    }
 }

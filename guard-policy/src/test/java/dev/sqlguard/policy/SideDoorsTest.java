@@ -116,6 +116,10 @@ class SideDoorsTest {
             POSTGRES => ALTER TABLE people ADD x text GENERATED ALWAYS AS (email) STORED             => mask.copy
             POSTGRES => ALTER TABLE people RENAME email TO x                                         => mask.copy
             POSTGRES => ALTER TABLE people RENAME name TO x                                          => schema.rename
+            POSTGRES => ALTER TABLE orders RENAME note TO ssn                                        => mask.copy
+            SQLITE   => ALTER TABLE orders RENAME COLUMN note TO "Email"                             => mask.copy
+            SQLITE   => ALTER TABLE orders RENAME TO o; ALTER TABLE o RENAME note TO ssn             => mask.copy
+            POSTGRES => ALTER TABLE people RENAME CONSTRAINT a TO b                                  => schema.rename
             POSTGRES => CREATE INDEX i ON people (email)                                             => allow
             POSTGRES => CREATE UNIQUE INDEX i ON people (left(email, 1))                             => mask.steering
             POSTGRES => CREATE UNIQUE INDEX i ON people (lower(email))                               => allow

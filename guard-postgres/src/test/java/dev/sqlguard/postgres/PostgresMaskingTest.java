@@ -103,6 +103,25 @@ class PostgresMaskingTest extends MaskingContract {
     }
 
     @Test
+    void aSequenceIsMaskedAsTheColumnsThatItFills() throws Exception {
+        outside("""
+                CREATE TABLE plain (id serial); CREATE TABLE staff (ssn serial, dob int GENERATED ALWAYS AS IDENTITY);
+                CREATE SEQUENCE shared; CREATE TABLE lines (id int DEFAULT nextval('shared'), phone int);
+                CREATE SEQUENCE typed; CREATE DOMAIN drawn AS int DEFAULT nextval('typed');
+                CREATE DOMAIN redrawn AS drawn; CREATE TABLE banks (iban redrawn);
+                CREATE SEQUENCE below; CREATE TABLE heir (email text DEFAULT nextval('below')) INHERITS (people)""");
+        String next = "SELECT nextval('plain_id_seq'), nextval('shared'), nextval('staff_ssn_seq'),"
+                + " nextval('staff_dob_seq'), nextval('typed'), nextval('below')";
+        assertThat(rowsOf(ask(next)).get(0)).containsExactly(1L, 1L, "[ssn]", "[birth_date]", "[iban]", "[email]");
+        assertThat(rowsOf(ask("SELECT last_value FROM shared")).get(0)).containsExactly(1L);
+        outside("ALTER TABLE lines ALTER phone SET DEFAULT nextval('shared')");
+        assertThat(rowsOf(ask("SELECT last_value FROM shared")).get(0)).containsExactly("[phone]");
+        assertThat(rowsOf(ask("SELECT last_value, increment_by FROM pg_sequences"))
+                        .get(0))
+                .containsExactly("[masked]", 1L);
+    }
+
+    @Test
     void otherErrorsAreSearchedByPattern() {
         assertThat(ask("SELECT 'bo@example.com'::int").error().message()).contains("\"[email]\"");
     }

@@ -2,6 +2,7 @@ package dev.sqlguard.sqlite;
 
 import dev.sqlguard.jdbc.ComputedColumns;
 import dev.sqlguard.jdbc.Queries;
+import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import dev.sqlguard.policy.catalog.SchemaObject.Column;
@@ -39,7 +40,7 @@ final class NameLookup {
         if (entry == null && raw.isEmpty()) {
             return List.of();
         }
-        List<Column> columns = new ArrayList<>(columns(name, entry, raw));
+        List<Column> columns = new ArrayList<>(columns(entry, raw));
         if ((entry == null || entry.kind() == ObjectKind.TABLE) && !raw.isEmpty() && hasRowId(name)) {
             List<String> key = entry == null ? List.of() : rowIdColumn(entry, raw);
             ROW_IDS.stream()
@@ -56,7 +57,8 @@ final class NameLookup {
                 columns,
                 entry == null ? null : definition(entry, raw),
                 List.of(),
-                List.of()));
+                List.of(),
+                SchemaIndex.fold(name).equals("sqlite_sequence") ? countedKeys() : List.of()));
     }
 
     private ObjectKind kind(SchemaIndex.Entry entry) {
@@ -79,8 +81,7 @@ final class NameLookup {
         return "SELECT " + String.join(", ", values) + " FROM main." + Definition.quote(virtual.content()) + " AS c";
     }
 
-    private List<Column> columns(String name, SchemaIndex.@Nullable Entry entry, List<RawColumn> raw)
-            throws SQLException {
+    private List<Column> columns(SchemaIndex.@Nullable Entry entry, List<RawColumn> raw) throws SQLException {
         VirtualTable virtual = entry == null ? null : entry.virtual();
         // A virtual table's hidden columns search or rank the others. Only FTS4's docid does not: it is the rowid.
         List<String> searched = virtual == null ? List.of() : visible(raw);
@@ -88,14 +89,9 @@ final class NameLookup {
         List<Column> columns = new ArrayList<>();
         for (RawColumn column : raw) {
             List<String> sources = column.name().equals("docid") ? key : searched;
-            boolean counter =
-                    column.name().equals("seq") && SchemaIndex.fold(name).equals("sqlite_sequence");
-            columns.add(new Column(
-                    column.name(),
-                    column.hidden(),
-                    true,
-                    column.hidden() ? sources : List.of(),
-                    counter ? countedKeys() : List.of()));
+
+            columns.add(
+                    new Column(column.name(), column.hidden(), true, column.hidden() ? sources : List.of(), List.of()));
         }
         if (entry == null || raw.stream().noneMatch(RawColumn::generated)) {
             return columns;
@@ -112,12 +108,12 @@ final class NameLookup {
     }
 
     /** The AUTOINCREMENT keys, whose greatest values sqlite_sequence repeats. */
-    private List<SchemaObject.Part> countedKeys() throws SQLException {
+    private List<ColumnName> countedKeys() throws SQLException {
         return Queries.list(
                 connection,
-                "SELECT DISTINCT c.name FROM main.sqlite_master t, pragma_table_info(t.name) c"
+                "SELECT t.name, c.name FROM main.sqlite_master t, pragma_table_info(t.name) c"
                         + " WHERE t.type = 'table' AND t.rootpage > 0 AND t.sql LIKE ? AND c.pk > 0 ORDER BY 1",
-                row -> new SchemaObject.Part("", row.getString(1)),
+                row -> new ColumnName(SchemaIndex.named(row.getString(1)), row.getString(2)),
                 "%autoincrement%");
     }
 

@@ -2,6 +2,7 @@ package dev.sqlguard.sqlserver;
 
 import dev.sqlguard.jdbc.ComputedColumns;
 import dev.sqlguard.jdbc.Queries;
+import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
@@ -51,6 +52,18 @@ final class NameLookup {
             WHERE o.type IN %s
             ORDER BY asked.place, o.object_id, c.column_id""".formatted(Permissions.ON_OBJECT, Permissions.ON_COLUMN, ObjectTypes.ALL);
 
+    private static final String IDENTITIES = """
+            SELECT OBJECT_SCHEMA_NAME(c.object_id), OBJECT_NAME(c.object_id), c.name
+            FROM sys.identity_columns AS c JOIN sys.tables AS t ON t.object_id = c.object_id""";
+
+    // The text of a default is all that an ordinary login can see of the sequence that it draws from.
+    private static final String DRAWING = """
+            SELECT OBJECT_SCHEMA_NAME(d.parent_object_id), OBJECT_NAME(d.parent_object_id),
+                   COL_NAME(d.parent_object_id, d.parent_column_id)
+            FROM sys.default_constraints AS d JOIN sys.tables AS t ON t.object_id = d.parent_object_id
+            WHERE UPPER(d.definition) LIKE N'%NEXT VALUE FOR%'
+              AND CHARINDEX(UPPER(?), UPPER(d.definition)) > 0""";
+
     private record Match(String asked, ObjectName name, ObjectKind kind, boolean shipped, boolean usable) {}
 
     private record Row(
@@ -73,14 +86,33 @@ final class NameLookup {
             }
         }
         Map<String, List<SchemaObject>> found = new HashMap<>();
-        matches.forEach((match, rows) -> {
+        for (Map.Entry<Match, List<Row>> entry : matches.entrySet()) {
+            Match match = entry.getKey();
+            List<Row> rows = entry.getValue();
             List<SchemaObject> objects = found.computeIfAbsent(match.asked(), name -> new ArrayList<>());
-            objects.add(object(match, match.name(), rows));
+            objects.add(object(match, match.name(), rows, counted(connection, match)));
             if (isCompatibilityView(match)) {
-                objects.add(object(match, new ObjectName("dbo", match.name().name()), rows));
+                objects.add(object(match, new ObjectName("dbo", match.name().name()), rows, List.of()));
             }
-        });
+        }
         return found;
+    }
+
+    /** The columns whose latest values an object shows. */
+    private static List<ColumnName> counted(Connection connection, Match match) throws SQLException {
+        if (match.kind() == ObjectKind.SEQUENCE) {
+            return Queries.list(
+                    connection, DRAWING, NameLookup::column, match.name().name().replace("]", "]]"));
+        }
+        return switch (match.name().toString()) {
+            case "sys.identity_columns" -> Queries.list(connection, IDENTITIES, NameLookup::column);
+            case "sys.sequences" -> Queries.list(connection, DRAWING, NameLookup::column, "NEXT");
+            default -> List.of();
+        };
+    }
+
+    private static ColumnName column(ResultSet row) throws SQLException {
+        return new ColumnName(new ObjectName(row.getString(1), row.getString(2)), row.getString(3));
     }
 
     private static List<Row> rows(Connection connection, List<String> names) throws SQLException {
@@ -106,7 +138,7 @@ final class NameLookup {
                 row.getString(11));
     }
 
-    private static SchemaObject object(Match match, ObjectName name, List<Row> rows) {
+    private static SchemaObject object(Match match, ObjectName name, List<Row> rows, List<ColumnName> counted) {
         Map<String, String> expressions = new HashMap<>();
         for (Row row : rows) {
             if (row.column() != null && row.expression() != null) {
@@ -117,7 +149,15 @@ final class NameLookup {
                 rows.stream().map(Row::column).filter(Objects::nonNull).toList(), expressions);
         boolean usable = match.usable() || columns.stream().anyMatch(SchemaObject.Column::usable);
         return new SchemaObject(
-                name, match.kind(), origin(match), usable, columns, rows.get(0).definition(), List.of(), List.of());
+                name,
+                match.kind(),
+                origin(match),
+                usable,
+                columns,
+                rows.get(0).definition(),
+                List.of(),
+                List.of(),
+                counted);
     }
 
     /**

@@ -88,6 +88,25 @@ class ScriptedCatalogTest extends ScriptedFixture {
     }
 
     @Test
+    void countersComeWithTheColumnsThatTheyFill() {
+        server.on(
+                        FIND,
+                        reply -> reply.table(
+                                FOUND,
+                                cells(0, "sys", "identity_columns", "V ", 1, 1, null, "last_value", 0, 1, null),
+                                cells(1, "dbo", "tickets", "SO", 0, 1, null, null, null, 1, null)))
+                .on("sys.identity_columns", reply -> reply.table("s,t,c", cells("hr", "staff", "ssn")))
+                .on("sys.default_constraints", reply -> reply.table("s,t,c", cells("dbo", "seats", "pin")));
+
+        Map<String, List<SchemaObject>> found =
+                engine().catalog().current().find(Set.of("identity_columns", "tickets"));
+
+        assertThat(found.get("identity_columns").get(0).counted()).hasToString("[hr.staff.ssn]");
+        assertThat(found.get("tickets").get(0).counted()).hasToString("[dbo.seats.pin]");
+        assertThat(server.request("sys.default_constraints").parameters()).containsExactly("tickets");
+    }
+
+    @Test
     void moreNamesThanAStatementHasParametersAreAllAskedFor() {
         Set<String> names = IntStream.range(0, 2200).mapToObj(n -> "t" + n).collect(Collectors.toSet());
 

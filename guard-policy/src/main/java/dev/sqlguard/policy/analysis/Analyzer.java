@@ -98,8 +98,18 @@ public final class Analyzer {
                 }
             }
         }
+        if (lookup.dialect() == Dialect.TSQL && graph.showsLastKey()) {
+            new Counters(lookup, facts).tieScope(objects, opaque.isEmpty() && Reach.established(facts.touches));
+        }
         return new Reach(
-                facts.touches, objects, opaque, facts.reads, facts.writes, graph.sources(touched), facts.stars);
+                facts.touches,
+                objects,
+                opaque,
+                facts.reads,
+                facts.writes,
+                graph.sources(touched),
+                facts.counted,
+                facts.stars);
     }
 
     /** It comes before any other question, so that a catalog can answer those in the same round trip. */

@@ -4,8 +4,8 @@ import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.lineage.Value;
 import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Operator;
-import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -26,6 +26,10 @@ final class Computations {
     private static final Set<String> TOTAL_IN_SQLITE = words("""
             substr substring instr trim ltrim rtrim nullif unicode round sign ceil ceiling floor trunc
             date time datetime julianday strftime unixepoch avg total""");
+
+    /** PostgreSQL writes any value as text or JSON. */
+    private static final Set<String> TOTAL_IN_POSTGRES =
+            words("concat_ws string_agg json_agg jsonb_agg json_build_array jsonb_build_array");
 
     private static final Set<String> CUTTING = words("substr substring left right split_part");
 
@@ -50,16 +54,7 @@ final class Computations {
             openjson""");
 
     private static final Set<String> TEXT_TYPES = words("text varchar nvarchar char nchar bpchar character citext");
-    private static final Set<Operator> PREDICATES = EnumSet.of(
-            Operator.AND,
-            Operator.OR,
-            Operator.NOT,
-            Operator.EQUALS,
-            Operator.COMPARE,
-            Operator.MATCH,
-            Operator.IN,
-            Operator.IS_NULL,
-            Operator.EXISTS);
+
     private static final Pattern POSITIVE = Pattern.compile("[1-9][0-9]{0,5}");
     private static final Pattern KEY_SEPARATOR = Pattern.compile("[$.,{}\\[\\]\"]+");
 
@@ -90,7 +85,7 @@ final class Computations {
     private static Value.Kind ofOther(String name, List<Expression> arguments, Dialect dialect) {
         if (arguments.size() == 1 && FOLDING.contains(name)) {
             return Value.Kind.FOLDED;
-        } else if (isTotal(name, arguments, dialect)) {
+        } else if (isTotal(name, arguments, dialect) || buildsText(name, arguments, dialect)) {
             return Value.Kind.DERIVED;
         }
         boolean single = SINGLE.contains(name)
@@ -110,6 +105,39 @@ final class Computations {
                         && cutsAtFixedPlaces(name, arguments));
     }
 
+    /** Whether it puts its arguments together, whatever they hold. SQL Server's builders stop at a length. */
+    private static boolean buildsText(String name, List<Expression> arguments, Dialect dialect) {
+        return switch (name) {
+            case "format", "printf" ->
+                dialect != Dialect.TSQL
+                        && stringAt(arguments, 0)
+                                .filter(format -> isPlainFormat(format, arguments.size() - 1))
+                                .isPresent();
+            case "json_build_object", "jsonb_build_object" ->
+                dialect == Dialect.POSTGRES && arguments.size() % 2 == 0 && hasFixedKeys(arguments);
+            case "replace" ->
+                dialect == Dialect.SQLITE
+                        && stringAt(arguments, 1).isPresent()
+                        && stringAt(arguments, 2)
+                                .filter(put -> put.length() <= 1)
+                                .isPresent();
+            default -> dialect == Dialect.POSTGRES && TOTAL_IN_POSTGRES.contains(name);
+        };
+    }
+
+    /** Whether it has nothing but a {@code %s} for each value. */
+    private static boolean isPlainFormat(String format, int values) {
+        String places = format.replace("%%", "");
+        String rest = places.replace("%s", "");
+        return rest.indexOf('%') < 0 && places.length() - rest.length() == 2 * values;
+    }
+
+    private static Optional<String> stringAt(List<Expression> arguments, int index) {
+        return index < arguments.size() && isString(arguments.get(index))
+                ? Optional.of(((Expression.Literal) arguments.get(index)).text())
+                : Optional.empty();
+    }
+
     private static boolean cutsAtFixedPlaces(String name, List<Expression> arguments) {
         return IntStream.range(1, arguments.size())
                 .allMatch(i -> arguments.get(i) instanceof Expression.Literal literal
@@ -124,13 +152,40 @@ final class Computations {
                 && IntStream.range(0, arguments.size()).allMatch(i -> i % 2 == 1 || isString(arguments.get(i)));
     }
 
+    private static boolean isText(Expression.Cast cast) {
+        return cast.type().parts().size() == 1
+                && TEXT_TYPES.contains(cast.type().last().lowerCase());
+    }
+
+    /** The pieces that a T-SQL message is joined from, where joining them cannot fail. Otherwise the message itself. */
+    static List<Expression> piecesOf(Expression message) {
+        if (message instanceof Expression.Call call
+                && call.clauses().isEmpty()
+                && call.function().written().equalsIgnoreCase("concat")) {
+            return call.arguments();
+        }
+        return message instanceof Expression.Operation chain
+                        && chain.operator() == Operator.CONCATENATE
+                        && chain.operands().stream()
+                                .allMatch(piece -> isString(piece)
+                                        || isErrorText(piece)
+                                        || (piece instanceof Expression.Cast cast && isText(cast)))
+                ? chain.operands()
+                : List.of(message);
+    }
+
+    static boolean isErrorText(Expression expression) {
+        return expression instanceof Expression.Call call && SystemColumns.repeatsError(call.function(), Dialect.TSQL);
+    }
+
     static Value.Kind ofCast(Expression.Cast cast, Dialect dialect) {
         // The tree has only a type's first word, and to SQLite TEXT INT is an integer.
         if (dialect == Dialect.SQLITE) {
             return Value.Kind.DERIVED;
         }
         String type = cast.type().last().lowerCase();
-        if (cast.operands().size() > 1 || cast.type().parts().size() > 1 || !TEXT_TYPES.contains(type)) {
+        // PostgreSQL has no nvarchar, but a caller can make a table of that name.
+        if (cast.operands().size() > 1 || !isText(cast) || (dialect == Dialect.POSTGRES && type.equals("nvarchar"))) {
             return Value.Kind.FALLIBLE;
         }
         // The other types have a length, which cuts.
@@ -139,9 +194,18 @@ final class Computations {
                 : type.equals("text") ? Value.Kind.FOLDED : Value.Kind.DERIVED;
     }
 
+    /** Whether PostgreSQL is sure to take this unquoted name for a text type of its own, which holds any value. */
+    static boolean isBuiltInText(String type, List<String> searchPath) {
+        return switch (type) {
+            case "varchar", "char", "nchar", "character" -> true;
+            case "text", "bpchar" -> searchPath.indexOf("pg_catalog") == 0;
+            default -> false;
+        };
+    }
+
     static Value.Kind ofOperation(Expression.Operation operation, Dialect dialect) {
         return switch (operation.operator()) {
-            case CASE -> Value.Kind.CHOICE;
+            case CASE, SIMPLE_CASE -> Value.Kind.CHOICE;
             case AND, OR, COMPARE -> Value.Kind.TEST;
             case NOT -> Value.Kind.DERIVED;
             case ROW -> dialect == Dialect.POSTGRES ? Value.Kind.ROW : Value.Kind.DERIVED;
@@ -155,14 +219,12 @@ final class Computations {
         };
     }
 
-    /**
-     * Whether this operand of a CASE is tested, and not just passed on. The tree does not say whether the first is a
-     * condition, or a value that each WHEN is compared with, so its form has to tell.
-     */
-    static boolean isTestedIn(List<Expression> operands, int index) {
-        boolean searched =
-                operands.get(0) instanceof Expression.Operation first && PREDICATES.contains(first.operator());
-        return index == 0 || (index < operands.size() - 1 && index % 2 == (searched ? 0 : 1));
+    /** Whether this operand is one that a CASE tests, and does not just pass on. */
+    static boolean isTested(Expression.Operation operation, int index) {
+        boolean last = index == operation.operands().size() - 1;
+        return operation.operator() == Operator.CASE
+                ? !last && index % 2 == 0
+                : operation.operator() == Operator.SIMPLE_CASE && (index == 0 || (!last && index % 2 == 1));
     }
 
     // T-SQL's + also adds, and can overflow, unless all that it adds to one value is text with no digit.

@@ -20,6 +20,7 @@ import dev.sqlguard.policy.syntax.Statement;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Resolves the statements that create, change or drop a table, view or index. */
 final class Definitions {
@@ -85,13 +86,17 @@ final class Definitions {
                         ? tables.create(name, declared(define), false, null)
                         : changed(define, name);
         expressionsOf(define, name, table);
-        define.references().forEach(reference -> referTo(reference, table));
+        Set<Name> patterns = Set.copyOf(define.patterns());
+        define.references().forEach(reference -> referTo(reference, table, patterns.contains(reference)));
         facts.schemaChanges.add(new Analysis.SchemaChange(define.offset(), define.change(), table.target()));
     }
 
-    private void referTo(Name reference, Tables.Resolved from) {
+    private void referTo(Name reference, Tables.Resolved from, boolean takesDefaults) {
         Tables.Resolved other = tables.use(reference, false);
         tables.touch(other, Reach.Need.READ);
+        if (takesDefaults) {
+            sharesCounters(other);
+        }
         // Only by LIKE can a stored table name a temporary one, whose checks were judged as of columns with no mask.
         SchemaObject stored = from.table();
         if (lookup.dialect() == Dialect.POSTGRES && stored != null && other.table() == null) {
@@ -102,6 +107,20 @@ final class Definitions {
                 facts.use(Use.Kind.DEFINITION, column, reference.offset());
             }
         }
+    }
+
+    /** A copy of a serial column's default draws from the same sequence, outside that column's mask. */
+    private void sharesCounters(Tables.Resolved pattern) {
+        int offset = pattern.target().name().offset();
+        if (pattern.table() != null) {
+            facts.use(
+                    Use.Kind.DEFINITION,
+                    Counters.latest(queries.counters().within(pattern.table().name()), graph),
+                    offset);
+        }
+        pattern.shape().fields().stream()
+                .filter(Field::isGap)
+                .forEach(gap -> facts.use(Use.Kind.DEFINITION, gap.value(), offset));
     }
 
     private void expressionsOf(Statement.Define define, Name name, Tables.Resolved table) {
@@ -193,10 +212,7 @@ final class Definitions {
     /** PostgreSQL fixes what a view's names mean when it is made. The others let a new column in. */
     private void added(Tables.Resolved table, Identifier column) {
         if (lookup.dialect() != Dialect.POSTGRES && !table.target().temporary()) {
-            Value stored = table.table() == null
-                    ? graph.plain()
-                    : graph.stored(new ColumnName(table.table().name(), column.text()));
-            facts.use(Use.Kind.NEW_COLUMN, graph.named(column.text(), column.offset(), stored), column.offset());
+            facts.use(Use.Kind.NEW_COLUMN, newColumn(table, column), column.offset());
         }
     }
 
@@ -211,12 +227,8 @@ final class Definitions {
         tables.touch(table, Reach.Need.WRITE_ALL);
         Columns columns = Columns.of(table.shape(), lookup, graph);
         define.columns().forEach(column -> facts.written(columns.named(column), column.offset()));
-        if (change == Statement.Change.RENAME
-                && (table.table() != null || table.target().temporary())) {
-            List<Value> renamed = define.columns().isEmpty()
-                    ? table.shape().values()
-                    : columns.meanings(define.columns().get(0));
-            renamed.forEach(value -> facts.use(Use.Kind.RENAME, value, define.offset()));
+        if (define.newName() != null) {
+            renamed(define, define.newName(), table, columns);
         }
 
         if (table.target().temporary()) {
@@ -225,14 +237,37 @@ final class Definitions {
         if (change == Statement.Change.ADD) {
             define.columns().forEach(column -> added(table, column));
         }
-        if (change == Statement.Change.DROP_TABLE
-                || change == Statement.Change.DROP_VIEW
-                || change == Statement.Change.RENAME) {
+        if (change == Statement.Change.DROP_TABLE || change == Statement.Change.DROP_VIEW || define.newName() != null) {
             tables.forget(table, change);
         } else if (change == Statement.Change.ADD || change == Statement.Change.DROP_COLUMN) {
             tables.alter(table, change);
         }
         return table;
+    }
+
+    private void renamed(Statement.Define define, Identifier newName, Tables.Resolved table, Columns columns) {
+        boolean whole = define.columns().isEmpty();
+        if (table.table() != null || table.target().temporary()) {
+            List<Value> renamed = whole
+                    ? table.shape().values()
+                    : columns.meanings(define.columns().get(0));
+            renamed.forEach(value -> facts.use(Use.Kind.RENAME, value, define.offset()));
+        }
+        if (whole) {
+            // A column that is denied by its table's name would come out from under that too.
+            facts.written(table.shape().fields(), define.offset());
+        } else if (!table.target().temporary()) {
+            facts.use(Use.Kind.NEW_NAME, newColumn(table, newName), newName.offset());
+        }
+    }
+
+    /** A column that a stored table is about to have. */
+    private Value newColumn(Tables.Resolved table, Identifier column) {
+        String name = lookup.spelling(column);
+        Value stored = table.table() == null
+                ? graph.plain()
+                : graph.stored(new ColumnName(table.table().name(), name));
+        return graph.named(name, column.offset(), stored);
     }
 
     /** What a person would be asked to approve of a stored table. Nobody is asked about a temporary one. */
@@ -245,9 +280,8 @@ final class Definitions {
         } else if (define.change() == Statement.Change.STATISTICS) {
             // They count each column's NULLs and distinct values.
             table.shape().values().forEach(value -> facts.use(Use.Kind.TALLY, value, define.offset()));
-        } else if (define.change() == Statement.Change.RENAME
-                && define.columns().isEmpty()) {
-            // The tree lacks the new name, which could be a stored table's.
+        } else if (define.newTargetName() != null) {
+            // Its new name could be a stored table's, and what it holds is not followed there.
             facts.use(Use.Kind.HIDING, graph.echo(Objection.shown(table.target().name())), define.offset());
         }
     }

@@ -25,14 +25,16 @@ final class Expressions {
     private final Graph graph;
     private final Queries queries;
     private final References references;
+    private final Counters counters;
     private final Map<String, Value> variables = new HashMap<>();
 
-    Expressions(Lookup lookup, Facts facts, Queries queries, References references) {
+    Expressions(Lookup lookup, Facts facts, Queries queries, References references, Counters counters) {
         this.lookup = lookup;
         this.facts = facts;
         this.graph = facts.graph;
         this.queries = queries;
         this.references = references;
+        this.counters = counters;
     }
 
     /** Notes a use of each expression. The keys within GROUP operations are grouped by, whatever the use. */
@@ -75,10 +77,13 @@ final class Expressions {
         } else if (node instanceof Expression.Column column) {
             return references.column(column.name(), scope);
         } else if (node instanceof Expression.Variable variable) {
-            return variable(variable.name());
+            // A trigger's insert sets @@IDENTITY too, so it can be any table's.
+            return Counters.isLastIdentity(variable.name())
+                    ? graph.of(Value.Kind.DERIVED, variable.name().offset(), counters.any(), graph.lastKey())
+                    : variable(variable.name());
         } else if (node instanceof Expression.NextValue next) {
             facts.sequences.add(next.sequence());
-            return graph.plain();
+            return counters.ofSequence(next.sequence());
         }
         facts.descend(1);
         Value value = compound(node, scope);
@@ -94,8 +99,8 @@ final class Expressions {
         } else if (node instanceof Expression.Call call) {
             return call(call, scope);
         } else if (node instanceof Expression.Member member) {
-            references.mayCall(member.name());
             List<Value> inputs = values(member.arguments(), scope);
+            references.mayCall(member.name(), inputs);
             inputs.add(graph.field(value(member.receiver(), scope), lookup.spelling(member.name())));
             return graph.named(
                     member.name().text(),
@@ -118,11 +123,17 @@ final class Expressions {
 
     private Value cast(Expression.Cast cast, Scope scope) {
         List<Value> inputs = values(cast.operands(), scope);
-        if (lookup.dialect() == Dialect.POSTGRES) {
-            // The tree does not tell text from text[], which is parsed.
-            graph.of(Value.Kind.GUARDED, offsetOf(cast), inputs);
+        Value.Kind kind = Computations.ofCast(cast, lookup.dialect());
+        if (lookup.dialect() == Dialect.POSTGRES && kind != Value.Kind.FALLIBLE) {
+            String type = lookup.key(cast.type().last());
+            if (cast.type().last().quoted() || facts.rowTypes.contains(type)) {
+                // "char" is one byte, which fails for most numbers. A table is a type too, and parses what it is given.
+                kind = Value.Kind.FALLIBLE;
+            } else if (!Computations.isBuiltInText(type, lookup.searchPath())) {
+                graph.of(Value.Kind.GUARDED, offsetOf(cast), inputs);
+            }
         }
-        return graph.partOfFirst(graph.of(Computations.ofCast(cast, lookup.dialect()), offsetOf(cast), inputs));
+        return graph.partOfFirst(graph.of(kind, offsetOf(cast), inputs));
     }
 
     /** One value for all that a variable is ever given. */
@@ -142,8 +153,9 @@ final class Expressions {
         if (operator == Operator.EXISTS) {
             return graph.of(Value.Kind.FALLIBLE, offset);
         }
-        for (int i = 0; operator == Operator.CASE && i < inputs.size(); i++) {
-            if (Computations.isTestedIn(operation.operands(), i)) {
+        boolean choice = operator == Operator.CASE || operator == Operator.SIMPLE_CASE;
+        for (int i = 0; choice && i < inputs.size(); i++) {
+            if (Computations.isTested(operation, i)) {
                 inputs.set(i, graph.of(Value.Kind.TEST, offset, inputs.get(i)));
             }
         }
@@ -206,6 +218,10 @@ final class Expressions {
             return graph.echo(Objection.shown(function));
         }
         Value value = graph.of(Computations.ofCall(name, arguments, lookup.dialect()), function.offset(), inputs);
+        // A function of the user's own under such a name leaves the built-in one in reach.
+        if (Counters.isFunction(function.last(), lookup.dialect())) {
+            return graph.of(Value.Kind.DERIVED, function.offset(), value, counters.ofCall(function.last(), arguments));
+        }
         if (!Computations.extractsJson(name)) {
             return value;
         }

@@ -13,9 +13,11 @@ import dev.sqlguard.policy.syntax.Name;
 import dev.sqlguard.policy.syntax.Statement;
 import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
@@ -43,6 +45,12 @@ final class Facts {
     final List<Flow> flows = new ArrayList<>();
     final TreeMap<Integer, Shape> results = new TreeMap<>();
     final Map<String, Objection> unknown = new LinkedHashMap<>();
+
+    /** The columns whose latest values a function shows. */
+    final Set<ColumnName> counted = new HashSet<>();
+
+    /** The names of the tables and views that the batch has made so far. In PostgreSQL each is also a type. */
+    final Set<String> rowTypes = new HashSet<>();
 
     /** Where the statement being walked starts. */
     int offset;

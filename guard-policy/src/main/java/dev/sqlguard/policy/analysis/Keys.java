@@ -150,8 +150,19 @@ final class Keys {
         return switch (operation.operator()) {
             case AND, OR -> operands.stream().anyMatch(this::mayFold);
             case IN -> operands.size() == 1 || operands.stream().allMatch(this::mayFold);
-            case NOT, EQUALS, COMPARE, MATCH, IS_NULL, EXISTS, CASE, ROW, GROUP, CONCATENATE, JSON, OTHER ->
-                operands.stream().allMatch(this::mayFold);
+            case NOT,
+                    EQUALS,
+                    COMPARE,
+                    MATCH,
+                    IS_NULL,
+                    EXISTS,
+                    CASE,
+                    SIMPLE_CASE,
+                    ROW,
+                    GROUP,
+                    CONCATENATE,
+                    JSON,
+                    OTHER -> operands.stream().allMatch(this::mayFold);
         };
     }
 

@@ -6,7 +6,6 @@ import dev.sqlguard.policy.lineage.Graph;
 import dev.sqlguard.policy.lineage.Use;
 import dev.sqlguard.policy.lineage.Value;
 import dev.sqlguard.policy.syntax.Expression;
-import dev.sqlguard.policy.syntax.Operator;
 import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.With;
 import java.util.ArrayList;
@@ -31,14 +30,16 @@ final class Queries {
     private final Expressions expressions;
     private final Selects selects;
     private final Writes writes;
+    private final Counters counters;
 
     Queries(Lookup lookup, Facts facts, Tables tables) {
         this.lookup = lookup;
         this.facts = facts;
         this.graph = facts.graph;
         this.tables = tables;
-        References references = new References(lookup, facts);
-        this.expressions = new Expressions(lookup, facts, this, references);
+        this.counters = new Counters(lookup, facts);
+        References references = new References(lookup, facts, counters);
+        this.expressions = new Expressions(lookup, facts, this, references, counters);
         Sources sources = new Sources(lookup, facts, tables, this, expressions);
         this.selects = new Selects(lookup, facts, expressions, references, sources);
         this.writes = new Writes(lookup, facts, tables, this, expressions, sources, selects);
@@ -46,6 +47,10 @@ final class Queries {
 
     Expressions expressions() {
         return expressions;
+    }
+
+    Counters counters() {
+        return counters;
     }
 
     Writes writes() {
@@ -282,35 +287,32 @@ final class Queries {
             shape = Shape.gap(early);
             Shape columns = query(definition.query(), around, anchor -> shape = renamed(anchor));
             columns.values().forEach(early::add);
-            int added = addedColumns();
-            if (added > 1) {
-                // CYCLE adds two, and stops at a row that repeats in columns which the tree does not point out.
-                List<Value> own = columns.values().subList(0, columns.fields().size() - added);
-                own.forEach(value -> facts.use(
-                        Use.Kind.GROUP, value, definition.alias().name().offset()));
-            }
             return renamed(columns);
         }
 
-        /** SEARCH and CYCLE show in the tree as items of the whole row, which stand at the definition's own name. */
-        private int addedColumns() {
-            int added = 0;
-            if (definition.query().body() instanceof Query.Compound compound
-                    && compound.operands().get(0) instanceof Query.Select first) {
-                for (Query.Item item : first.items()) {
-                    if (item.value() instanceof Expression.Operation row
-                            && row.operator() == Operator.ROW
-                            && expressions.offsetOf(row)
-                                    == definition.alias().name().offset()) {
-                        added++;
-                    }
-                }
-            }
-            return added;
+        private Shape renamed(Shape columns) {
+            Shape own = columns.renamed(definition.alias(), lookup, graph);
+            return definition.added().isEmpty() ? own : withAdded(own);
         }
 
-        private Shape renamed(Shape columns) {
-            return columns.renamed(definition.alias(), lookup, graph);
+        /** PostgreSQL's {@code *} gives the columns of SEARCH and CYCLE only at the level of their WITH. */
+        private Shape withAdded(Shape own) {
+            Columns columns = Columns.of(own, lookup, graph);
+            List<Field> fields = new ArrayList<>(own.fields());
+            Value any = graph.of(Value.Kind.SAME, 0);
+            for (With.Added added : definition.added()) {
+                List<Value> from = new ArrayList<>();
+                added.from().forEach(name -> facts.read(name, columns, from));
+                if (added.stops()) {
+                    from.forEach(value ->
+                            facts.use(Use.Kind.GROUP, value, added.name().offset()));
+                }
+                Value value = graph.of(Value.Kind.ROW, added.name().offset(), from);
+                any.add(value);
+                fields.add(new Field(lookup.spelling(added.name()), value, Field.Kind.HIDDEN, null, true));
+            }
+            fields.add(Field.gap(any));
+            return new Shape(fields);
         }
     }
 }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param reads the columns that it names or gets from {@code *}, each at its first offset
  * @param writes the columns that it assigns to
  * @param columns both, and every column that they are made from or that a view's conditions read
+ * @param counted the columns whose latest values a function may show
  * @param stars the tables that a {@code *} in a select list expands
  */
 public record Reach(
@@ -27,6 +28,7 @@ public record Reach(
         Map<ColumnName, Integer> reads,
         Map<ColumnName, Integer> writes,
         Set<ColumnName> columns,
+        Set<ColumnName> counted,
         Map<ObjectName, Integer> stars) {
     /** Whether every table is known, down to the stored ones. */
     public boolean complete() {

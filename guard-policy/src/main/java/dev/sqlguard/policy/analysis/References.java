@@ -20,11 +20,13 @@ final class References {
     private final Lookup lookup;
     private final Facts facts;
     private final Graph graph;
+    private final Counters counters;
 
-    References(Lookup lookup, Facts facts) {
+    References(Lookup lookup, Facts facts, Counters counters) {
         this.lookup = lookup;
         this.facts = facts;
         this.graph = facts.graph;
+        this.counters = counters;
     }
 
     /** The columns of {@code t.*}. */
@@ -96,8 +98,8 @@ final class References {
                         : graph.of(Value.Kind.FALLIBLE, name.offset(), found.get());
             }
         }
-        mayCall(name.last());
         List<Value> owner = new ArrayList<>();
+        mayCall(name.last(), owner);
         if (properties && search(parts.get(0), scope, owner)) {
             return graph.of(Value.Kind.FALLIBLE, name.offset(), owner);
         }
@@ -207,7 +209,7 @@ final class References {
     }
 
     private void missing(Name name, Identifier column, List<Scope.Range> ranges, List<Value> values) {
-        mayCall(column);
+        mayCall(column, values);
         if (lookup.dialect() == Dialect.POSTGRES
                 && !lookup.candidates(Name.of(column), Lookup.Space.ROUTINES).isEmpty()) {
             Shape row = visible(ranges);
@@ -225,10 +227,13 @@ final class References {
         }
     }
 
-    /** Notes that PostgreSQL reads {@code x.f} as {@code f(x)} when {@code x} has no such field. */
-    void mayCall(Identifier name) {
+    /** Notes that PostgreSQL reads {@code x.f} as {@code f(x)} when {@code x} has no such field, and adds to {@code values} what that could show beside {@code x}. */
+    void mayCall(Identifier name, List<Value> values) {
         if (lookup.dialect() == Dialect.POSTGRES) {
             facts.functions.add(new Analysis.FunctionUse(Name.of(name), false));
+            if (Counters.isFunction(name, Dialect.POSTGRES)) {
+                values.add(counters.any());
+            }
         }
     }
 

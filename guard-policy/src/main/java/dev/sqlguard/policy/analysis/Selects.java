@@ -188,7 +188,7 @@ final class Selects {
         } else if (value instanceof Expression.Cast cast) {
             return impliedName(cast.operands().get(0));
         } else if (value instanceof Expression.Operation operation) {
-            return operation.operator() == Operator.CASE
+            return operation.operator() == Operator.CASE || operation.operator() == Operator.SIMPLE_CASE
                     ? impliedName(operation.operands().get(operation.operands().size() - 1))
                     : operation.operator() == Operator.OTHER || operation.operator() == Operator.JSON ? "" : "?column?";
         }

@@ -32,7 +32,7 @@ final class SharedColumns {
     }
 
     /** What {@code *} gives. The shared columns come first in PostgreSQL, and stay in place in SQLite. */
-    List<Field> join(Source.Link link) {
+    List<Field> join(Source.Link link, Scope scope) {
         Map<String, Value> shared = new LinkedHashMap<>();
         boolean known = !(link.natural() && (leftColumns.isOpen() || rightColumns.isOpen()));
         for (Identifier name : link.natural() ? commonNames() : link.using()) {
@@ -45,6 +45,11 @@ final class SharedColumns {
             known &= (onLeft == 1 || (onLeft > 1 && lookup.dialect() == Dialect.SQLITE))
                     && rightColumns.named(name).size() == 1;
             shared.put(lookup.key(name), facts.graph.any(sides));
+        }
+        if (link.alias() != null) {
+            List<Field> named = new ArrayList<>();
+            shared.forEach((name, value) -> named.add(Field.computed(name, value)));
+            scope.addQualified(lookup.key(link.alias()), new Shape(named), null);
         }
         return known ? merged(shared) : unknown(link.natural());
     }

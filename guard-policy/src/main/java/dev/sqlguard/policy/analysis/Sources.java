@@ -179,7 +179,7 @@ final class Sources {
             when.accept(() -> expressions.filter(link.on(), scope));
             if (link.natural() || !link.using().isEmpty()) {
                 facts.spend(fields.size() + right.fields().size());
-                fields = new SharedColumns(lookup, facts, new Shape(fields), right).join(link);
+                fields = new SharedColumns(lookup, facts, new Shape(fields), right).join(link, scope);
             } else {
                 fields.addAll(right.fields());
             }

@@ -2,6 +2,7 @@ package dev.sqlguard.policy.analysis;
 
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.lineage.Use;
+import dev.sqlguard.policy.syntax.Expression;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Query;
 import dev.sqlguard.policy.syntax.Script;
@@ -64,7 +65,7 @@ final class Statements {
                 expressions.assign(assign.variable(), expressions.value(assign.value(), empty));
             }
         } else if (statement instanceof Statement.Print print) {
-            expressions.use(Use.Kind.HAND_OVER, print.value(), empty);
+            print(print.value());
         } else if (statement instanceof Statement.Control control) {
             jumps |= JUMPS.contains(control.keyword());
             expressions.use(
@@ -87,6 +88,18 @@ final class Statements {
                     option.offset());
         } else if (!(statement instanceof Statement.Show || statement instanceof Statement.Forbidden)) {
             throw Analyzer.unknownNode(facts);
+        }
+    }
+
+    private void print(Expression message) {
+        List<Expression> pieces = Computations.piecesOf(message);
+        if (pieces.stream().noneMatch(Computations::isErrorText)) {
+            expressions.use(Use.Kind.HAND_OVER, message, empty);
+            return;
+        }
+        for (Expression piece : pieces) {
+            expressions.use(
+                    Computations.isErrorText(piece) ? Use.Kind.PRINTED_ERROR : Use.Kind.HAND_OVER, piece, empty);
         }
     }
 

@@ -120,6 +120,9 @@ final class StoredTables {
                     .toList();
             value.add(graph.of(Value.Kind.DERIVED, 0, inputs));
         }
+        if (Counters.isLatest(table, column)) {
+            value.add(Counters.latest(table.counted(), graph));
+        }
         if (table.origin() != SchemaObject.Origin.USER && SystemColumns.echoesData(table.name(), column.name())) {
             value.add(graph.echo(
                     table.name() + "." + column.name() + ", which repeats stored values or other sessions' SQL,"));

@@ -186,6 +186,7 @@ final class Tables {
      */
     Resolved create(Name name, Shape columns, boolean filled, @Nullable List<Target> beneath) {
         late.changed(name, false);
+        facts.rowTypes.add(names.key(name));
         if (beneath != null) {
             late.viewMade(name, beneath);
         }

@@ -85,27 +85,31 @@ final class Writes {
         }
         boolean restricted = write.condition() != null && expressions.restricts(write.condition(), scope);
         act(write, target, restricted || (inFrom.isPresent() && joinRestricts(write, scope)), scope);
-        return outputs(write, star(write, own, others), returningScope(target, scope));
+        return outputs(write, star(write, own, others), returningScope(write, target, scope));
     }
 
     private void addPseudoTables(Tables.Resolved target, Scope scope) {
         for (String row : lookup.dialect() == Dialect.TSQL ? TSQL_PSEUDO_TABLES : PSEUDO_TABLES) {
             boolean spelt = lookup.key(row).equals(row);
+            // A source of that name takes its place, unless a join's alias hides that source.
             if (spelt
                     && (lookup.dialect() == Dialect.TSQL
+                            || scope.isPorous()
                             || scope.ranges(new Identifier(row, true, 0)).isEmpty())) {
                 scope.addQualified(row, target.shape(), null);
             }
         }
     }
 
-    /** SQLite's RETURNING sees the target alone, and under its own name whatever its alias. */
-    private Scope returningScope(Tables.Resolved target, Scope scope) {
-        if (lookup.dialect() != Dialect.SQLITE) {
-            return scope;
-        }
+    private Scope returningScope(Write write, Tables.Resolved target, Scope scope) {
         Scope own = scope.inner();
-        own.add(target.target().name().last(), target.shape(), target);
+        if (lookup.dialect() == Dialect.SQLITE) {
+            // SQLite's RETURNING sees the target alone, and under its own name whatever its alias.
+            own.add(target.target().name().last(), target.shape(), target);
+        }
+        for (Write.Output output : write.outputs()) {
+            output.rows().forEach(row -> own.addQualified(lookup.key(row), target.shape(), null));
+        }
         return own;
     }
 

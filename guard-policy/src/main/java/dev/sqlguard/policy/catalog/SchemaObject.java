@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *     read it. A table that repeats another's data in some other form, such as a full-text index's, is a view with none
  * @param children its direct partitions and inheriting tables
  * @param ancestors every table that it is a partition or heir of, directly or not
+ * @param counted the columns whose latest values it shows: for a sequence, those that it fills; for
+ *     {@code pg_sequences}, {@code sqlite_sequence}, {@code sys.sequences} and {@code sys.identity_columns}, all of their kind
  */
 public record SchemaObject(
         ObjectName name,
@@ -23,11 +25,26 @@ public record SchemaObject(
         List<Column> columns,
         @Nullable String definition,
         List<ObjectName> children,
-        List<ObjectName> ancestors) {
+        List<ObjectName> ancestors,
+        List<ColumnName> counted) {
     public SchemaObject {
         columns = List.copyOf(columns);
         children = List.copyOf(children);
         ancestors = List.copyOf(ancestors);
+        counted = List.copyOf(counted);
+    }
+
+    /** An object that is no counter. */
+    public SchemaObject(
+            ObjectName name,
+            ObjectKind kind,
+            Origin origin,
+            boolean usable,
+            List<Column> columns,
+            @Nullable String definition,
+            List<ObjectName> children,
+            List<ObjectName> ancestors) {
+        this(name, kind, origin, usable, columns, definition, children, ancestors, List.of());
     }
 
     /** A column's name here, and then in each ancestor. */
@@ -58,8 +75,7 @@ public record SchemaObject(
      * @param hidden whether {@code *} leaves it out, as with {@code rowid} and {@code ctid}
      * @param usable whether the caller holds any privilege on it
      * @param computedFrom the columns of the same table that it is generated from, or stands for as {@code rowid} can
-     * @param parts the named values that it holds: the fields of a composite type at any depth, or the keys that
-     *     {@code sqlite_sequence} repeats
+     * @param parts the named values that it holds: the fields of a composite type at any depth
      */
     public record Column(String name, boolean hidden, boolean usable, List<String> computedFrom, List<Part> parts) {
         public Column {

@@ -45,16 +45,27 @@ final class Alterations extends Reader {
     }
 
     private Statement rename(int offset, Name target) {
-        TableElements elements = new TableElements(input);
-        if (tokens.accept("CONSTRAINT")) {
+        List<Identifier> columns = List.of();
+        boolean constraint = tokens.accept("CONSTRAINT");
+        if (constraint) {
             identifier();
         } else if (!tokens.at("TO")) {
             tokens.accept("COLUMN");
-            elements.columns.add(identifier());
+            columns = List.of(identifier());
         }
         expect("TO");
-        identifier();
-        return elements.define(offset, Statement.Change.RENAME, target, null);
+        Identifier newName = identifier();
+        return new Statement.Define(
+                offset,
+                Statement.Change.RENAME,
+                target,
+                columns,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                constraint ? null : newName,
+                null);
     }
 
     private @Nullable Statement action(int offset, Name target) {

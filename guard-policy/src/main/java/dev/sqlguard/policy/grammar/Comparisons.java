@@ -130,7 +130,7 @@ final class Comparisons extends Reader {
         }
         int offset = tokens.peek().offset();
         Source table = new Sources(input).tableOrFunction();
-        return List.of(new Expression.Subquery(Query.of(selectAll(table, offset, List.of()))));
+        return List.of(new Expression.Subquery(Query.of(selectAll(table, offset))));
     }
 
     private static Expression among(Expression value, boolean negated, List<Expression> candidates) {

@@ -104,7 +104,7 @@ final class Creations extends Reader {
         Query query = body();
         if (modifiers.contains("RECURSIVE")) {
             With with = new With(true, List.of(new With.Definition(new Alias(target.last(), elements.columns), query)));
-            Query.Body body = selectAll(Source.Table.of(Name.of(target.last())), offset, List.of());
+            Query.Body body = selectAll(Source.Table.of(Name.of(target.last())), offset);
             query = new Query(with, body, List.of(), List.of(), null, false);
         }
         return elements.define(offset, change, target, query);

@@ -65,7 +65,7 @@ final class Joins extends Reader {
         Source right = new Sources(input).read(false);
         // In SQLite any join may go without a condition, and a cross join may have one.
         boolean conditional = postgres ? !cross : tokens.at("ON") || tokens.at("USING");
-        return natural || !conditional ? new Source.Link(right, null, List.of(), natural, inner) : tied(right, inner);
+        return natural || !conditional ? new Source.Link(right, null, natural, inner) : tied(right, inner);
     }
 
     private Source.Link tied(Source first, boolean inner) {
@@ -78,12 +78,10 @@ final class Joins extends Reader {
         }
         expectAny("ON", "USING");
         if (tokens.previous().is("ON")) {
-            return new Source.Link(right, expression(), List.of(), false, inner);
+            return new Source.Link(right, expression(), false, inner);
         }
         List<Identifier> using = parenthesised(this::identifier);
-        if (postgres && tokens.at("AS")) {
-            throw unsupported("An alias for a USING list is not understood. Name the columns through their tables.");
-        }
-        return new Source.Link(right, null, using, false, inner);
+        Identifier alias = postgres && tokens.accept("AS") ? identifier() : null;
+        return new Source.Link(right, null, using, alias, false, inner);
     }
 }

@@ -91,7 +91,7 @@ final class Queries extends Reader {
         }
         if (postgres && tokens.at("TABLE")) {
             int offset = tokens.next().offset();
-            return selectAll(new Sources(input).relation(), offset, List.of());
+            return selectAll(new Sources(input).relation(), offset);
         }
         return new Selects(input).read();
     }

@@ -192,10 +192,9 @@ abstract class Reader extends Production {
         close();
     }
 
-    /** {@code SELECT * FROM source}, and then {@code more}. */
-    static Query.Select selectAll(Source source, int offset, List<Query.Item> more) {
-        List<Query.Item> items = new ArrayList<>(more);
-        items.add(0, new Query.Item(new Expression.Star(null, offset), null, null));
+    /** {@code SELECT * FROM source}. */
+    static Query.Select selectAll(Source source, int offset) {
+        List<Query.Item> items = List.of(new Query.Item(new Expression.Star(null, offset), null, null));
         return new Query.Select(items, null, List.of(source), null, List.of(), null, List.of(), false);
     }
 }

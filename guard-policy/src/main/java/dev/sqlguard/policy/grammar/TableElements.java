@@ -28,6 +28,7 @@ final class TableElements extends Reader {
     final List<Expression> expressions = new ArrayList<>();
     final List<Name> references = new ArrayList<>();
     private final List<Name> parents = new ArrayList<>();
+    private final List<Name> patterns = new ArrayList<>();
     private @Nullable Expression referenced;
     private final Set<String> integers = new HashSet<>();
     private List<Expression> referencing = List.of();
@@ -38,7 +39,8 @@ final class TableElements extends Reader {
     }
 
     Statement define(int offset, Statement.Change change, Name target, @Nullable Query query) {
-        return new Statement.Define(offset, change, target, columns, expressions, references, parents, query);
+        return new Statement.Define(
+                offset, change, target, columns, expressions, references, parents, patterns, null, query);
     }
 
     Name parent() {
@@ -51,14 +53,27 @@ final class TableElements extends Reader {
     /** Reads a column, a table constraint or LIKE. */
     void element() {
         if (postgres && tokens.accept("LIKE")) {
-            references.add(name());
-            while (tokens.acceptAny("INCLUDING", "EXCLUDING")) {
-                label();
-            }
+            like();
         } else if (tokens.atAny(TABLE_CONSTRAINTS) || atExclusion()) {
             tableConstraint();
         } else {
             column();
+        }
+    }
+
+    private void like() {
+        Name pattern = name();
+        references.add(pattern);
+        boolean defaults = false;
+        while (tokens.acceptAny("INCLUDING", "EXCLUDING")) {
+            boolean including = tokens.previous().is("INCLUDING");
+            if (tokens.at("ALL") || tokens.at("DEFAULTS")) {
+                defaults = including;
+            }
+            label();
+        }
+        if (defaults) {
+            patterns.add(pattern);
         }
     }
 

@@ -216,7 +216,8 @@ final class Terms extends Reader {
         List<Expression> operands = new ArrayList<>();
         nesting.descend();
         expect("CASE");
-        if (!tokens.at("WHEN")) {
+        boolean simple = !tokens.at("WHEN");
+        if (simple) {
             operands.add(expression());
         }
         do {
@@ -230,7 +231,7 @@ final class Terms extends Reader {
         }
         expect("END");
         nesting.ascend();
-        return new Expression.Operation(Operator.CASE, operands);
+        return new Expression.Operation(simple ? Operator.SIMPLE_CASE : Operator.CASE, operands);
     }
 
     private Expression array() {

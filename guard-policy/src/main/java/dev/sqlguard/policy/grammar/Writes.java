@@ -53,10 +53,14 @@ final class Writes extends Reader {
     }
 
     private Write.Output returning() {
-        if (postgres && tokens.at("WITH", "(")) {
-            throw unsupported("RETURNING WITH is not understood. Write old.column and new.column.");
-        }
-        return new Write.Output(new Selects(input).items(), null, List.of());
+        List<Identifier> rows = postgres && tokens.accept("WITH") ? parenthesised(this::rowAlias) : List.of();
+        return new Write.Output(rows, new Selects(input).items(), null, List.of());
+    }
+
+    private Identifier rowAlias() {
+        expectAny("OLD", "NEW");
+        expect("AS");
+        return identifier();
     }
 
     private Source update(boolean replaces) {

@@ -126,7 +126,11 @@ public final class Graph {
         return value;
     }
 
-    /** One value for the rowids of all the tables that the batch inserts into. */
+    public boolean showsLastKey() {
+        return lastKey != null;
+    }
+
+    /** One value for the rowids or identities of all the tables that the batch inserts into. */
     public Value lastKey() {
         if (lastKey == null) {
             lastKey = of(Value.Kind.PERHAPS, 0);

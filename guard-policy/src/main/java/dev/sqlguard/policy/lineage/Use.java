@@ -13,10 +13,14 @@ public record Use(Kind kind, Value value, int offset) {
         TALLY,
         /** Goes into a message, or to a procedure. */
         HAND_OVER,
+        /** Is an error's text in PRINT. Where it is masked, all the batch's messages are withheld. */
+        PRINTED_ERROR,
         /** Stands in a check, a generated column or an index expression. */
         DEFINITION,
         /** Its column or table gets another name. */
         RENAME,
+        /** Is a column under its new name, with the views, checks and indexes that were judged under the old one. */
+        NEW_NAME,
         /** Is a table's whole row, which steers a stored definition and will take in any column that is added. */
         WHOLE_ROW,
         /** Is whatever may reach a table of the caller's that takes, or may take, the name of a stored one. */

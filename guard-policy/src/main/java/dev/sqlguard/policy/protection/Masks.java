@@ -83,6 +83,13 @@ public final class Masks {
         return !rules.isEmpty() && strictest(rules, null) == null;
     }
 
+    /** Whether some written rule is for tables of one of these names and not of the other. */
+    public boolean tellApart(String table, String other) {
+        return protection.masks().stream()
+                .map(MaskRule::column)
+                .anyMatch(column -> column.matchesColumnsOf(table) != column.matchesColumnsOf(other));
+    }
+
     /** The rules that name a column most fully. */
     private List<MaskRule> deciding(List<ColumnName> names) {
         List<MaskRule> candidates = endingIn(names.get(0).name());

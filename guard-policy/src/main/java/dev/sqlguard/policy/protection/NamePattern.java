@@ -61,6 +61,11 @@ public final class NamePattern {
                 && (last < 2 || matches(0, column.table().schema()));
     }
 
+    /** Whether, as a mask rule, it can match a column of a table with this name. */
+    boolean matchesColumnsOf(String table) {
+        return size() == 1 || matches(size() - 2, table);
+    }
+
     public boolean matchesLast(String stored) {
         return matches(size() - 1, stored);
     }

@@ -66,6 +66,7 @@ public final class VisibleCatalog implements Catalog {
                 columns,
                 object.definition(),
                 object.children(),
-                object.ancestors());
+                object.ancestors(),
+                object.counted());
     }
 }

@@ -162,6 +162,12 @@ final class AccessRules implements Rule {
                     analysis.statements().get(0).offset(),
                     "A view or generated column here is made from a column that you are denied. Leave it out." + ASK));
         }
+        if (analysis.reach().counted().stream().anyMatch(access::denies)) {
+            objections.add(denied(
+                    analysis.statements().get(0).offset(),
+                    "A sequence or identity here may fill a column that you are denied. Use RETURNING or OUTPUT."
+                            + ASK));
+        }
         return objections;
     }
 

@@ -8,7 +8,10 @@ import dev.sqlguard.policy.lineage.Taint;
 import dev.sqlguard.policy.lineage.Taints;
 import dev.sqlguard.policy.lineage.Use;
 import dev.sqlguard.policy.protection.Mask;
+import dev.sqlguard.policy.protection.Masks;
 import dev.sqlguard.policy.syntax.Expression;
+import dev.sqlguard.policy.syntax.Identifier;
+import dev.sqlguard.policy.syntax.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -25,9 +28,11 @@ final class MaskRules implements Rule {
     static final int MAX_LOOKUPS = 20;
 
     private final Taints taints;
+    private final Masks masks;
     private final boolean writes;
 
-    MaskRules(Taints taints, boolean writes) {
+    MaskRules(Taints taints, Masks masks, boolean writes) {
+        this.masks = masks;
         this.taints = taints;
         this.writes = writes;
     }
@@ -38,6 +43,7 @@ final class MaskRules implements Rule {
         Consumer<Objection> add = objection -> objections.putIfAbsent(objection.offset(), objection);
         if (writes) {
             placeholders(analysis, add);
+            renamedTables(analysis, add);
         }
         // What a person may approve must not take the place of a refusal at the same offset.
         List<Objection> held = new ArrayList<>();
@@ -83,6 +89,22 @@ final class MaskRules implements Rule {
         }
     }
 
+    /** A rule can go by a table's name, and so start or cease to hold with it. */
+    private void renamedTables(Analysis analysis, Consumer<Objection> add) {
+        for (Statement statement : analysis.statements()) {
+            if (statement instanceof Statement.Define define && define.target() != null) {
+                Identifier newName = define.newTargetName();
+                if (newName != null && masks.tellApart(define.target().last().text(), newName.text())) {
+                    add.accept(new Objection(
+                            Code.MASK_COPY,
+                            define.offset(),
+                            "Other mask rules hold for " + Objection.shown(define.target())
+                                    + " under its new name. Leave the renaming to a database administrator."));
+                }
+            }
+        }
+    }
+
     private void hazards(Consumer<Objection> add) {
         String consequence = "whether this computation fails could give it away. Its result would be masked anyway:"
                 + " select the column itself, or use count, IS NULL, concat, upper, lower, length or substring with"
@@ -105,6 +127,7 @@ final class MaskRules implements Rule {
 
     private static boolean allows(Use.Kind use, Taint taint) {
         return !taint.masked()
+                || use == Use.Kind.PRINTED_ERROR
                 || (use == Use.Kind.GROUP && taint.allowsLookup())
                 || (use == Use.Kind.TALLY && taint.whole());
     }
@@ -120,12 +143,15 @@ final class MaskRules implements Rule {
                 "GROUP BY, DISTINCT, UNION, unique keys and statistics may take only its whole"
                         + " value, and only where look-ups are allowed. Group by the key, use UNION ALL, or leave the"
                         + " column out.";
-            case HAND_OVER -> "it may not go into a message, an option or a routine. Select it instead.";
+            case HAND_OVER, PRINTED_ERROR -> "it may not go into a message, an option or a routine. Select it instead.";
             case DEFINITION ->
-                "it may not stand in a check, a generated column, a foreign key or rowid, a type that"
+                "it may not stand in a check, a default, a generated column, a foreign key or rowid, a type that"
                         + " cuts it, or a key that ON UPDATE CASCADE copies. Name the referenced columns, or leave"
                         + " that part to a database administrator.";
             case RENAME -> "under another name it might not be. Leave the renaming to a database administrator.";
+            case NEW_NAME ->
+                "a view, check or index that is already on the column would come to steer on masked"
+                        + " data. Add a new column, or leave the renaming to a database administrator.";
             case WHOLE_ROW ->
                 "A table's whole row would take in a masked column that is added later, so it may not"
                         + " stand in a check, an index, or a view's conditions and computations that can fail. Name"
@@ -139,8 +165,9 @@ final class MaskRules implements Rule {
                         + " views that name this table.";
         };
         return switch (use.kind()) {
-            case FILTER, ORDER, GROUP, TALLY, HAND_OVER -> objection(Code.MASK_STEERING, use.offset(), taint, words);
-            case DEFINITION, RENAME -> objection(Code.MASK_COPY, use.offset(), taint, words);
+            case FILTER, ORDER, GROUP, TALLY, HAND_OVER, PRINTED_ERROR ->
+                objection(Code.MASK_STEERING, use.offset(), taint, words);
+            case DEFINITION, RENAME, NEW_NAME -> objection(Code.MASK_COPY, use.offset(), taint, words);
             case WHOLE_ROW -> new Objection(Code.MASK_STEERING, use.offset(), words);
             case HIDING -> new Objection(Code.MASK_COPY, use.offset(), words);
             case NEW_COLUMN -> new Objection(Code.MASK_NEW_COLUMN, use.offset(), words);

@@ -9,6 +9,7 @@ import dev.sqlguard.policy.analysis.Objection;
 import dev.sqlguard.policy.catalog.Lookup;
 import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.lineage.Taints;
+import dev.sqlguard.policy.lineage.Use;
 import dev.sqlguard.policy.protection.Access;
 import dev.sqlguard.policy.protection.Masks;
 import dev.sqlguard.policy.protection.Principal;
@@ -68,7 +69,7 @@ public final class Rules {
         if (check(objections, new AccessRules(access))) {
             check(
                     objections,
-                    new MaskRules(taints(), effect() == Effect.WRITE),
+                    new MaskRules(taints(), masks, effect() == Effect.WRITE),
                     new StarRule(policy.protection().piiTables()),
                     new SidestepRule(analysis.lookup(), masks, access, listed, lexer));
         }
@@ -134,8 +135,14 @@ public final class Rules {
         boolean hidesErrors = taints().any()
                 || (access.restricted() && effect() == Effect.WRITE)
                 || (masks.any() && !routines.isEmpty());
-        boolean hidesMessages = taints().any() && analysis.reach().changesAny();
-        Set<String> typed = hidesMessages
+        boolean printsError = taints().any()
+                && analysis.flows().uses().stream()
+                        .anyMatch(use -> use.kind() == Use.Kind.PRINTED_ERROR
+                                && taints().of(use.value()).masked());
+        boolean hidesMessages =
+                printsError || (taints().any() && analysis.reach().changesAny());
+        // A typed message that showed would confirm a guess at the printed error.
+        Set<String> typed = hidesMessages && !printsError
                 ? analysis.flows().graph().literals().stream()
                         .map(Expression.Literal::text)
                         .collect(Collectors.toSet())

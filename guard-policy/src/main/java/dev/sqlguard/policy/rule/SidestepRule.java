@@ -3,6 +3,7 @@ package dev.sqlguard.policy.rule;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.analysis.Analysis;
+import dev.sqlguard.policy.analysis.Counters;
 import dev.sqlguard.policy.analysis.Objection;
 import dev.sqlguard.policy.analysis.SystemColumns;
 import dev.sqlguard.policy.catalog.ColumnName;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets an unlisted function of the user's own run only where it cannot get around a mask or an access rule. Its body
@@ -47,6 +49,7 @@ final class SidestepRule implements Rule {
     private final AllowList listed;
     private final Function<String, List<Token>> lexer;
     private final Map<SchemaObject, Boolean> judged = new HashMap<>();
+    private @Nullable Boolean protectedCounter;
 
     SidestepRule(Lookup lookup, Masks masks, Access access, AllowList listed, Function<String, List<Token>> lexer) {
         this.lookup = lookup;
@@ -138,7 +141,7 @@ final class SidestepRule implements Rule {
         Map<String, Boolean> called = new HashMap<>();
         for (int i = 0; i < body.size() - 1; i++) {
             Token token = body.get(i);
-            if (DYNAMIC.contains(token.key()) || leavesDatabase(body, i)) {
+            if (DYNAMIC.contains(token.key()) || leavesDatabase(body, i) || showsProtectedCounter(token)) {
                 return true;
             }
 
@@ -153,6 +156,26 @@ final class SidestepRule implements Rule {
         return called.entrySet().stream()
                 .anyMatch(name ->
                         lookup.named(name.getKey()).stream().anyMatch(object -> exposes(object, name.getValue())));
+    }
+
+    /** A body names its sequence in a string, if at all, so it counts as showing any. */
+    private boolean showsProtectedCounter(Token token) {
+        boolean name = token.kind() == Token.Kind.WORD
+                || token.kind() == Token.Kind.QUOTED_NAME
+                || token.kind() == Token.Kind.VARIABLE;
+        if (name && Counters.mayShow(token.identifier(), lookup.dialect())) {
+            if (protectedCounter == null) {
+                protectedCounter = anyProtected(Counters.all(lookup));
+            }
+            return protectedCounter;
+        }
+        return false;
+    }
+
+    private boolean anyProtected(List<ColumnName> columns) {
+        return columns.stream()
+                .anyMatch(column -> access.denies(column)
+                        || masks.forColumn(List.of(column)).isPresent());
     }
 
     private boolean leavesDatabase(List<Token> body, int at) {
@@ -175,7 +198,8 @@ final class SidestepRule implements Rule {
                         || object.children().stream()
                                 .flatMap(child -> lookup.stored(child).stream())
                                 .anyMatch(child -> exposes(child, false));
-            case SEQUENCE, PROCEDURE -> false;
+            case SEQUENCE -> anyProtected(object.counted());
+            case PROCEDURE -> false;
         };
     }
 
@@ -187,10 +211,11 @@ final class SidestepRule implements Rule {
     }
 
     private boolean hasProtectedColumn(SchemaObject table) {
-        return table.columns().stream()
-                .anyMatch(column -> !access.allows(table, column.name(), false)
-                        || SystemColumns.echoesData(table.name(), column.name())
-                        || isMasked(table, column));
+        return anyProtected(table.counted())
+                || table.columns().stream()
+                        .anyMatch(column -> !access.allows(table, column.name(), false)
+                                || SystemColumns.echoesData(table.name(), column.name())
+                                || isMasked(table, column));
     }
 
     private boolean isMasked(SchemaObject table, SchemaObject.Column column) {

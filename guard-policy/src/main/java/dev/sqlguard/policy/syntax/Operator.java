@@ -16,8 +16,10 @@ public enum Operator {
     /** IS NOT NULL is NOT around it. */
     IS_NULL,
     EXISTS,
-    /** Every operand of a CASE, in the order of the text. */
+    /** Each condition and its result, and then that of any ELSE. */
     CASE,
+    /** The same for {@code CASE x WHEN ...}, after the value that each WHEN is compared with. */
+    SIMPLE_CASE,
     ROW,
     /** The keys of one PARTITION BY or DISTINCT ON. */
     GROUP,

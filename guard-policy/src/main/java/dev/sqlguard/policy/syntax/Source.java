@@ -40,10 +40,21 @@ public sealed interface Source {
 
     /**
      * One joined source and what ties it to those on its left.
-     *
+     * @param alias PostgreSQL's name for the columns of USING
      * @param inner false for LEFT, RIGHT and FULL joins and OUTER APPLY, which keep rows that have no match
      */
-    record Link(Source source, @Nullable Expression on, List<Identifier> using, boolean natural, boolean inner) {}
+    record Link(
+            Source source,
+            @Nullable Expression on,
+            List<Identifier> using,
+            @Nullable Identifier alias,
+            boolean natural,
+            boolean inner) {
+        /** A link with no USING. */
+        public Link(Source source, @Nullable Expression on, boolean natural, boolean inner) {
+            this(source, on, List.of(), null, natural, inner);
+        }
+    }
 
     /**
      * PIVOT or UNPIVOT.

@@ -61,6 +61,8 @@ public sealed interface Statement
      * @param expressions defaults, checks, computed columns, index keys and filters
      * @param references other tables that it names: foreign keys, LIKE, INHERITS, PARTITION OF
      * @param parents those of the references that it shares its rows with: INHERITS, PARTITION OF
+     * @param patterns those of the references whose defaults it takes: LIKE with INCLUDING ALL or DEFAULTS
+     * @param newName for RENAME, what the column or the target is then called. Absent for a constraint
      * @param query the body of a view or of CREATE TABLE AS
      */
     record Define(
@@ -71,6 +73,8 @@ public sealed interface Statement
             List<Expression> expressions,
             List<Name> references,
             List<Name> parents,
+            List<Name> patterns,
+            @Nullable Identifier newName,
             @Nullable Query query)
             implements Statement {
         public Define(
@@ -81,7 +85,12 @@ public sealed interface Statement
                 List<Expression> expressions,
                 List<Name> references,
                 @Nullable Query query) {
-            this(offset, change, target, columns, expressions, references, List.of(), query);
+            this(offset, change, target, columns, expressions, references, List.of(), List.of(), null, query);
+        }
+
+        /** The table's or view's new name, if it is that which is renamed. */
+        public @Nullable Identifier newTargetName() {
+            return columns.isEmpty() ? newName : null;
         }
 
         public static Define of(int offset, Change change, @Nullable Name target) {

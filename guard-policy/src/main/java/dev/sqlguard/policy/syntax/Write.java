@@ -57,6 +57,14 @@ public record Write(
      */
     public record Assignment(List<Expression> targets, Expression value) {}
 
-    /** RETURNING or OUTPUT, perhaps into a table or table variable. */
-    public record Output(List<Query.Item> items, @Nullable Source into, List<Identifier> columns) {}
+    /**
+     * RETURNING or OUTPUT, perhaps into a table or table variable.
+     *
+     * @param rows the names that {@code RETURNING WITH} gives to the target's old and new row
+     */
+    public record Output(
+            List<Identifier> rows,
+            List<Query.Item> items,
+            @Nullable Source into,
+            List<Identifier> columns) {}
 }

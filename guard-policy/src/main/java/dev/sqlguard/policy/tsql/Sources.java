@@ -66,12 +66,12 @@ final class Sources extends Reader {
 
     private Source.Link link(boolean lateral) {
         if (tokens.accept("CROSS", "JOIN")) {
-            return new Source.Link(primary(lateral), null, List.of(), false, true);
+            return new Source.Link(primary(lateral), null, false, true);
         }
         if (tokens.acceptAny("CROSS", "OUTER")) {
             boolean cross = tokens.previous().is("CROSS");
             expect("APPLY");
-            return new Source.Link(primary(true), null, List.of(), false, cross);
+            return new Source.Link(primary(true), null, false, cross);
         }
         boolean inner = !tokens.acceptAny(OUTER_JOINS);
         tokens.accept(inner ? "INNER" : "OUTER");
@@ -89,7 +89,7 @@ final class Sources extends Reader {
         }
         nesting.endChain(chain);
         expect("ON");
-        return new Source.Link(right, condition(), List.of(), false, inner);
+        return new Source.Link(right, condition(), false, inner);
     }
 
     private Source pivot(Source input) {

@@ -171,9 +171,7 @@ final class TableFunctions extends Reader {
         boolean searches = function.last().lowerCase().equals("vector_search");
         Source rows = searches ? source(function, arguments, List.of(), List.of()) : withSchema(function, arguments);
         tokens.accept("WITH", "(", "FORCE_ANN_ONLY", ")");
-        return input == null
-                ? rows
-                : new Source.Join(input, List.of(new Source.Link(rows, null, List.of(), false, true)), null);
+        return input == null ? rows : new Source.Join(input, List.of(new Source.Link(rows, null, false, true)), null);
     }
 
     private Identifier aliasOf(Source data) {

@@ -184,7 +184,8 @@ final class Values extends Reader {
         nesting.descend();
         expect("CASE");
         List<Expression> operands = new ArrayList<>();
-        if (!tokens.at("WHEN")) {
+        boolean simple = !tokens.at("WHEN");
+        if (simple) {
             operands.add(chain());
         }
         do {
@@ -198,7 +199,7 @@ final class Values extends Reader {
         }
         expect("END");
         nesting.ascend();
-        return new Expression.Operation(Operator.CASE, operands);
+        return new Expression.Operation(simple ? Operator.SIMPLE_CASE : Operator.CASE, operands);
     }
 
     private Expression named() {

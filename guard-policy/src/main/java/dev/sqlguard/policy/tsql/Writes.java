@@ -190,10 +190,10 @@ final class Writes extends Reader {
         while (tokens.accept("OUTPUT")) {
             List<Query.Item> items = grammar.queries.items();
             if (!tokens.at("INTO")) {
-                outputs.add(new Write.Output(items, null, List.of()));
+                outputs.add(new Write.Output(List.of(), items, null, List.of()));
                 return;
             }
-            outputs.add(new Write.Output(items, target(Write.Verb.INSERT), optionalColumns()));
+            outputs.add(new Write.Output(List.of(), items, target(Write.Verb.INSERT), optionalColumns()));
         }
     }
 }

@@ -35,7 +35,8 @@ class ExpressionsTest {
             f(ALL a) OVER w                  § Call(function=f arguments=[a] windowed=true)
             f() OVER (PARTITION BY a, b ORDER BY c) § Call(function=f clauses=[GROUP(a b) c] windowed=true)
             (a, b) = (c, d)                  § EQUALS(ROW(a b) ROW(c d))
-            CASE a WHEN b THEN c ELSE d END  § CASE(a b c d)
+            CASE a WHEN b THEN c ELSE d END  § SIMPLE_CASE(a b c d)
+            CASE WHEN a THEN b ELSE c END    § CASE(a b c)
             """)
     void bothEnginesGroupOperatorsAlike(String text, String tree) {
         assertThat(Outline.of(Outline.expression(Dialect.POSTGRES, text))).isEqualTo(tree);

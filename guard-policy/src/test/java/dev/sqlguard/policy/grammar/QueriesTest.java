@@ -80,13 +80,13 @@ class QueriesTest {
     }
 
     @Test
-    void searchAndCycleColumnsResolveAndDependOnTheWholeRow() {
+    void searchAndCycleColumnsSayWhatTheyAreMadeFrom() {
         String sql = "WITH RECURSIVE r AS (SELECT a UNION SELECT b) SEARCH DEPTH FIRST BY a SET o"
                 + " CYCLE a SET seen USING path TABLE r";
 
         assertThat(Outline.ofStatements(Dialect.POSTGRES, sql))
-                .contains("[* Item(value=ROW(r.*) alias=o) Item(value=ROW(r.*) alias=seen)"
-                        + " Item(value=ROW(r.*) alias=path)] from=[Derived(query=[b] alias=r)]");
+                .contains(
+                        "added=[Added(name=o from=[a]) Added(name=seen from=[a] stops=true) Added(name=path from=[a])]");
     }
 
     @ParameterizedTest
@@ -100,7 +100,7 @@ class QueriesTest {
             POSTGRES § SELECT (a; SELECT b)            § ; § SQL_SYNTAX
             POSTGRES § SELECT a FROM order             § order § SQL_SYNTAX
             POSTGRES § SELECT treat(9 AS pg_sleep)     § treat § SQL_UNSUPPORTED
-            POSTGRES § DELETE FROM t RETURNING WITH (OLD AS o) o.a § WITH § SQL_UNSUPPORTED
+            POSTGRES § DELETE FROM t RETURNING WITH (OLDER AS o) o.a § OLDER § SQL_SYNTAX
             """)
     void aRefusalPointsIntoTheTextAndQuotesNoLiteral(Dialect dialect, String sql, String place, Code code) {
         SyntaxException refusal = Outline.refusal(dialect, sql);

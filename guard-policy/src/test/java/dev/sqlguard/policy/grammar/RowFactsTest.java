@@ -33,8 +33,8 @@ class RowFactsTest {
             TSQL SQLITE          § CREATE TABLE t (b int, a integer, PRIMARY KEY (a)) § columns=[b a] expressions=[a]
             POSTGRES SQLITE      § CREATE TABLE t (b int, a int, PRIMARY KEY (a)) § columns=[b a] expressions=[GROUP(a)]
             POSTGRES             § CREATE TABLE t PARTITION OF p (a DEFAULT 1) DEFAULT § target=t expressions=['1']
-            POSTGRES SQLITE      § ALTER TABLE t RENAME a TO b § change=RENAME target=t columns=[a])
-            POSTGRES SQLITE      § ALTER TABLE t RENAME TO u § change=RENAME target=t)
+            POSTGRES SQLITE      § ALTER TABLE t RENAME a TO b § change=RENAME target=t columns=[a] newName=b)
+            POSTGRES SQLITE      § ALTER TABLE t RENAME TO u § change=RENAME target=t newName=u)
             """)
     void theTreeHolds(String dialects, String sql, String part) {
         for (String name : dialects.split(" ", -1)) {

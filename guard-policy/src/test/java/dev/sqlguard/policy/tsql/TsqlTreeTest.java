@@ -28,7 +28,7 @@ class TsqlTreeTest {
             a = ANY (SELECT b) => IN[a, Subquery(Query(Select([Item(b)])))]
             a = ALL (SELECT b) => OTHER[a, Subquery(Query(Select([Item(b)])))]
             ((SELECT a) + 1) = 2 => EQUALS[CONCATENATE[Subquery(Query(Select([Item(a)]))), <1>], <2>]
-            CASE a WHEN 1 THEN b ELSE c END = 1 => EQUALS[CASE[a, <1>, b, c], <1>]
+            CASE a WHEN 1 THEN b ELSE c END = 1 => EQUALS[SIMPLE_CASE[a, <1>, b, c], <1>]
             DATEADD(day, day, month) => Call(DATEADD [<day>, day, month])
             dbo.DATEADD(day, 1) => Call(dbo.DATEADD [day, <1>])
             ISJSON(a, SCALAR) => Call(ISJSON [a, <SCALAR>])
