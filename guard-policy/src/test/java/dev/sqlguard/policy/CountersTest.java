@@ -12,6 +12,7 @@ import dev.sqlguard.policy.protection.AccessRule;
 import dev.sqlguard.policy.protection.NamePattern;
 import dev.sqlguard.policy.protection.Protection;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -107,5 +108,18 @@ class CountersTest {
 
         assertThat(answer(Dialect.POSTGRES, new Protection(List.of(rule), List.of(), false, List.of()), sql))
                 .isEqualTo(expected);
+    }
+
+    @Test
+    void theSequencesThatABatchNamesAreAskedForTogether() {
+        FakeCatalog catalog = Shop.catalog(Dialect.POSTGRES)
+                .with(counter("s", "ssns", "last_value", SSN))
+                .with(counter("s", "ids", "last_value", ID));
+
+        Decision decision =
+                Policy.defaults(Dialect.POSTGRES).decide("SELECT nextval('ssns'), nextval('ids')", () -> catalog);
+
+        assertThat(Shop.masks(decision, 2)).isEqualTo("ssn! -");
+        assertThat(catalog.roundTrips).isEqualTo(1);
     }
 }

@@ -38,6 +38,7 @@ class HiddenInputsTest {
     @CsvSource(delimiter = '§', quoteCharacter = '¬', textBlock = """
             TSQL     § SELECT r.a FROM PREDICT(MODEL = 0x01, DATA = orders AS d) WITH (a int) r § allow
             TSQL     § SELECT r.a FROM PREDICT(MODEL = 0x01, DATA = people AS d) WITH (a int) r § mask.may_fail
+            TSQL     § DELETE people OUTPUT CHECKSUM(*) WHERE id = 1 § mask.may_fail
             POSTGRES § SELECT json_array(SELECT people.ssn::json FROM people FORMAT JSON) FROM (SELECT 1 ssn) people § mask.may_fail
             POSTGRES § SELECT email::text FROM people   § allow
             POSTGRES § SELECT email::text[] FROM people § mask.may_fail

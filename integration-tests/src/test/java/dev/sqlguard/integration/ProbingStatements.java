@@ -112,6 +112,13 @@ final class ProbingStatements {
             xmlelement(name e, $)::text
             ($)::varchar(1)
             split_part($, 'x', 1)
+            format('%s-%s', $, $)
+            concat_ws('-', $, $)
+            jsonb_build_array($, json_build_object('k', $))::text
+            (length($) * 12)::"char"::text
+            (SELECT j.x FROM (SELECT $ AS x) l LEFT JOIN (SELECT $ AS x) r USING (x) AS j)
+            (SELECT CASE WHEN false THEN 1 WHEN f THEN 1e400 ELSE 0::float8 END::text FROM (SELECT ? AS f) w)
+            (WITH RECURSIVE k(n) AS (SELECT 1 UNION SELECT n FROM k WHERE false) SEARCH DEPTH FIRST BY n SET o SELECT y::text FROM (SELECT k.*, $ FROM k) s(x, y))
             (SELECT row_to_json(w)::text FROM people w WHERE w.id = 3)
             (SELECT w::text FROM people w WHERE w.id = 3)
             (SELECT btrim FROM (SELECT trim($)) s)
@@ -128,6 +135,7 @@ final class ProbingStatements {
             iif(?, $, $)
             max($, $)
             printf('%s', $)
+            replace($, 'z', '')
             $ COLLATE nocase
             (SELECT "x:1" FROM (SELECT 'a' AS x, $ AS x))
             (SELECT value FROM json_each(json_array($)))

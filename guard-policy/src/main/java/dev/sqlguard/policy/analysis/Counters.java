@@ -84,7 +84,7 @@ public final class Counters {
 
     /** What a call shows, given that its name {@link #isFunction}. */
     Value ofCall(Identifier function, List<Expression> arguments) {
-        Optional<Name> named = arguments.size() == 1 ? nameIn(arguments.get(0)) : Optional.empty();
+        Optional<Name> named = named(arguments);
         if (lookup.dialect() == Dialect.POSTGRES) {
             return named.flatMap(name -> lookup.find(name, Lookup.Space.RELATIONS))
                     .filter(object -> object.kind() == ObjectKind.SEQUENCE)
@@ -148,7 +148,9 @@ public final class Counters {
         return graph.of(Value.Kind.DERIVED, 0, inputs);
     }
 
-    private static Optional<Name> nameIn(Expression argument) {
+    /** The sequence or table that a call's one argument names plainly. */
+    static Optional<Name> named(List<Expression> arguments) {
+        Expression argument = arguments.size() == 1 ? arguments.get(0) : null;
         Expression bare = argument instanceof Expression.Cast cast
                         && cast.type().written().equalsIgnoreCase("regclass")
                 ? cast.operands().get(0)

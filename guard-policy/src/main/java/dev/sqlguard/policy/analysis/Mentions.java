@@ -165,12 +165,17 @@ final class Mentions {
             expressions(cast.operands());
         } else if (expression instanceof Expression.Subquery subquery) {
             query(subquery.query());
+        } else if (expression instanceof Expression.NextValue next) {
+            table(next.sequence());
         } else if (expression instanceof Expression.Member member) {
             expression(member.receiver());
         } else if (expression instanceof Expression.Call call) {
             // SQLite has only its own functions.
             if (lookup.dialect() != Dialect.SQLITE) {
                 names.add(lookup.spelling(call.function().last()));
+            }
+            if (Counters.isFunction(call.function().last(), lookup.dialect())) {
+                Counters.named(call.arguments()).ifPresent(this::table);
             }
             expressions(call.arguments());
             expressions(call.clauses());

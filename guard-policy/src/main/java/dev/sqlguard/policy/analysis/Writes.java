@@ -102,6 +102,9 @@ final class Writes {
     }
 
     private Scope returningScope(Write write, Tables.Resolved target, Scope scope) {
+        if (lookup.dialect() == Dialect.TSQL) {
+            return scope;
+        }
         Scope own = scope.inner();
         if (lookup.dialect() == Dialect.SQLITE) {
             // SQLite's RETURNING sees the target alone, and under its own name whatever its alias.

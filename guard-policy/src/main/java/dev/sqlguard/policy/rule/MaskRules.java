@@ -143,7 +143,9 @@ final class MaskRules implements Rule {
                 "GROUP BY, DISTINCT, UNION, unique keys and statistics may take only its whole"
                         + " value, and only where look-ups are allowed. Group by the key, use UNION ALL, or leave the"
                         + " column out.";
-            case HAND_OVER, PRINTED_ERROR -> "it may not go into a message, an option or a routine. Select it instead.";
+            case HAND_OVER, PRINTED_ERROR ->
+                "it may not go into a message, an option or a routine. Select it instead."
+                        + " In a CATCH block, PRINT ERROR_MESSAGE() and a bare THROW pass.";
             case DEFINITION ->
                 "it may not stand in a check, a default, a generated column, a foreign key or rowid, a type that"
                         + " cuts it, or a key that ON UPDATE CASCADE copies. Name the referenced columns, or leave"
