@@ -331,6 +331,19 @@ class ApprovalTest {
     }
 
     @Test
+    void askingForMoreTimeNeitherReplacesAMeasuredRequestNorAnnouncesItAgain() throws Exception {
+        String unmeasured = send(WRITE, "new").approvalId();
+        String measured = held();
+
+        assertThat(send(WRITE, "new").approvalId()).isEqualTo(measured);
+        assertThat(held()).isEqualTo(measured);
+        approved(measured);
+        assertThat(send(WRITE, "new").approvalId()).isEqualTo(measured);
+        assertThat(announced).map(Approval::id).containsExactly(unmeasured, measured);
+        assertThat(send(WRITE, measured).status()).isEqualTo(Status.OK);
+    }
+
+    @Test
     void anIntentIsRunningUntilItsOutcomeIsOverdue() throws Exception {
         send(WRITE, approved(held()));
         List<Outcome> last = world.outcomes.subList(world.outcomes.size() - 3, world.outcomes.size());

@@ -1,6 +1,7 @@
 package dev.sqlguard.core.approval;
 
 import dev.sqlguard.core.Changes;
+import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Finding;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +42,15 @@ public record HeldWrite(
                 && sql.equals(other.sql);
     }
 
-    /** Whether approving this approves the other: it is held for no new reason, and no table changes more. */
+    /**
+     * Whether approving this approves the other: it is held for no new reason, and no table changes more. Every approval
+     * gives more time, so asking for that is no new reason, and cannot replace a measured request with an unmeasured one.
+     */
     public boolean covers(HeldWrite other) {
+        List<String> codes = codes();
         return isSameCall(other)
-                && codes().containsAll(other.codes())
+                && other.codes().stream()
+                        .allMatch(code -> codes.contains(code) || code.equals(Code.APPROVAL_MORE_TIME.id()))
                 && (changes == null || other.changes == null || !other.changes.exceeds(changes));
     }
 
