@@ -149,15 +149,27 @@ class LauncherIT {
                 .set("SQLGUARD_NO_BUILD", "")
                 .set("BUILT", Product.CLONE.resolve("guard-cli/target/dist/lib").toString())
                 .set("PATH", tools + ":" + System.getenv("PATH"));
-        List<String> check = Product.command(launcher, "check", "--dialect", "sqlite");
+        Path careless =
+                Files.writeString(folder.resolve("careless"), "#!/bin/sh\numask 0; exec \"$LAUNCHER\" \"$@\"\n");
+        executable(careless);
+        product.set("LAUNCHER", launcher.toString());
+        List<String> check = Product.command(careless, "check", "--dialect", "sqlite");
 
-        Process rival = product.process(Product.command(launcher, "--version")).start();
+        Process rival = product.process(Product.command(careless, "--version")).start();
         Product.Run first = product.run(check, "DROP TABLE orders").expect(1);
         assertThat(Product.statusOf(rival)).isZero();
         assertThat(first.out()).startsWith("deny").contains("drop.table");
         assertThat(Files.readAllLines(clone.resolve("builds"))).hasSize(1);
         assertThat(clone.resolve("guard-cli/target/dist/classes.jsa")).isNotEmptyFile();
         assertThat(folder.resolve("state")).doesNotExist();
+        try (Stream<Path> made = Files.walk(clone.resolve("guard-cli/target/dist"))) {
+            List<Path> nativeFiles = made.filter(path -> path.toString().contains("sqlite-jdbc-"))
+                    .toList();
+            assertThat(nativeFiles)
+                    .hasSize(2)
+                    .allSatisfy(path -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+                            .matches("rw.r-.r-."));
+        }
         // With nowhere to unpack its native library, SQLite runs only on the copy that the first start made.
         product.set("JAVA_OPTS", "-Dorg.sqlite.tmpdir=/dev/null")
                 .run(Product.command(launcher, "query", "--demo", "SELECT 1"), "")
