@@ -87,13 +87,20 @@ final class PostgresErrors {
     /** The detail and context are left out, because they quote whole rows and the bodies of functions. */
     private static ExecutionFailure rejected(ServerErrorMessage server, String place) {
         String message = shortened(String.valueOf(server.getMessage())) + place;
-        // This hint offers any column of a like name, a denied one too. The guard makes its own suggestions.
-        String hint = "42703".equals(server.getSQLState()) ? null : server.getHint();
+        String hint = hint(server);
         return new ExecutionFailure(
                 ExecutionFailure.Kind.STATEMENT,
                 server.getSQLState(),
                 hint == null ? message : message + ". " + shortened(hint),
                 mayQuoteValues(server));
+    }
+
+    private static @Nullable String hint(ServerErrorMessage server) {
+        if ("42704".equals(server.getSQLState()) && "find_option".equals(server.getRoutine())) {
+            return "In PostgreSQL, SHOW only reads settings. For the schema, use list_tables and describe_table.";
+        }
+        // This hint offers any column of a like name, a denied one too. The guard makes its own suggestions.
+        return "42703".equals(server.getSQLState()) ? null : server.getHint();
     }
 
     /** An error with a position is found before any row is read. A function can raise any code with any text. */

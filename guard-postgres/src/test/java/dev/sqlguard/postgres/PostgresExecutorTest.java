@@ -200,6 +200,12 @@ class PostgresExecutorTest extends ExecutorContract {
     }
 
     @Test
+    void showTablesIsPointedToTheTool() {
+        assertThat(failure(read("SHOW TABLES"))).hasMessageContaining("list_tables");
+        assertThat(failure(read("SELECT 1::no_such"))).hasMessageNotContaining("list_tables");
+    }
+
+    @Test
     void aParameterWithoutAValueIsTheStatementsFault() {
         assertThat(failure(read("SELECT id FROM parts WHERE id = $1"))).hasMessageContaining("parameter such as $1");
     }
