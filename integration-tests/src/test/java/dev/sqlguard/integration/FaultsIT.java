@@ -42,7 +42,6 @@ class FaultsIT {
     static void startPostgres() throws Exception {
         postgres = EmbeddedPostgres.start();
         administer("CREATE ROLE app LOGIN");
-        administer("CREATE DATABASE store");
     }
 
     @AfterAll
@@ -102,9 +101,7 @@ class FaultsIT {
     @Execution(ExecutionMode.CONCURRENT)
     void aSilentPostgresStoreFailsAWriteAndIsUsedAgainWhenItAnswers() throws Exception {
         try (Relay relay = new Relay(postgres.getPort())) {
-            String store = "store: {url: 'postgres://postgres@127.0.0.1:%d/store', secret: %s}"
-                    .formatted(relay.port(), UUID.randomUUID());
-            try (Central central = serve(postgres.getPort(), store)) {
+            try (Central central = serve(postgres.getPort(), storeBehind(relay))) {
                 write(central);
                 relay.stall();
                 HttpResponse<String> reply = central.call(key, insert());
@@ -115,6 +112,23 @@ class FaultsIT {
                 Product.await(
                         "the store answers again",
                         () -> central.call(key, "SELECT 1").body().contains("rows"));
+                write(central);
+            }
+            nothingIsLost();
+        }
+    }
+
+    /** The key has been checked by then, so only the missing record can stop the write. */
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void aPostgresStoreThatGoesSilentWhileRecordingStopsTheWrite() throws Exception {
+        try (Relay relay = new Relay(postgres.getPort())) {
+            try (Central central = serve(postgres.getPort(), storeBehind(relay))) {
+                write(central);
+                String sql = insert();
+                relay.stallAfter(sql);
+                assertThat(failure(central, sql)).contains("audit log");
+                relay.mend();
                 write(central);
             }
             nothingIsLost();
@@ -140,6 +154,12 @@ class FaultsIT {
             write(central);
         }
         nothingIsLost();
+    }
+
+    private String storeBehind(Relay relay) throws SQLException {
+        administer("CREATE DATABASE store_" + table);
+        return "store: {url: 'postgres://postgres@127.0.0.1:%d/store_%s', secret: %s}"
+                .formatted(relay.port(), table, UUID.randomUUID());
     }
 
     private Central serve(int port, String settings) throws Exception {

@@ -18,6 +18,7 @@ final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private volatile Fault next = Fault.NONE;
     private volatile String lastWords = "";
+    private volatile String lastRequest = "";
     private volatile boolean hangUp;
     private volatile boolean stalled;
 
@@ -50,6 +51,11 @@ final class Relay implements AutoCloseable {
         lastWords = text;
     }
 
+    /** A request with this text arrives, and its connection then stays open and silent. */
+    void stallAfter(String text) {
+        lastRequest = text;
+    }
+
     /** No connection, old or new, gets an answer. */
     void stall() {
         stalled = true;
@@ -58,6 +64,7 @@ final class Relay implements AutoCloseable {
     /** A connection that has lost bytes stays silent. */
     void mend() {
         lastWords = "";
+        lastRequest = "";
         stalled = false;
     }
 
@@ -70,7 +77,7 @@ final class Relay implements AutoCloseable {
         private final Socket client;
         private final Socket server;
         private volatile Fault fault = Fault.NONE;
-        private boolean silent;
+        private volatile boolean silent;
 
         Link(Socket client, Socket server) {
             this.client = client;
@@ -88,8 +95,11 @@ final class Relay implements AutoCloseable {
                 to.setTcpNoDelay(true);
                 byte[] bytes = new byte[8192];
                 for (int size; (size = from.getInputStream().read(bytes)) > 0; ) {
-                    if (from.equals(client)
-                            && new String(bytes, 0, size, StandardCharsets.ISO_8859_1).contains("COMMIT\0")) {
+                    String request = from.equals(client) ? new String(bytes, 0, size, StandardCharsets.ISO_8859_1) : "";
+                    if (!lastRequest.isEmpty() && request.contains(lastRequest)) {
+                        silent = true;
+                    }
+                    if (request.contains("COMMIT\0")) {
                         fault = next;
                         next = Fault.NONE;
                     }
@@ -109,16 +119,18 @@ final class Relay implements AutoCloseable {
         }
 
         private void answer(byte[] bytes, int size) throws IOException {
-            silent |= stalled;
-            if (silent) {
+            if (silent || stalled) {
+                silent = true;
                 return;
             }
             String text = lastWords;
             int end = text.isEmpty() ? -1 : new String(bytes, 0, size, StandardCharsets.ISO_8859_1).indexOf(text);
             client.getOutputStream().write(bytes, 0, end < 0 ? size : end);
-            silent = end >= 0;
-            if (silent && hangUp) {
-                client.close();
+            if (end >= 0) {
+                silent = true;
+                if (hangUp) {
+                    client.close();
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ import dev.sqlguard.policy.Masking;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -24,12 +25,7 @@ class PatternsTest {
     /** The set is model-labelled. A find is right only with the exact label, start and end. */
     @Test
     void precisionAndRecallOnTheLabelledSet() throws IOException {
-        List<String> lines;
-        try (InputStream in = PatternsTest.class.getResourceAsStream("labelled.txt")) {
-            lines = new String(in.readAllBytes(), StandardCharsets.UTF_8)
-                    .lines()
-                    .toList();
-        }
+        List<String> lines = labelledTexts();
         int labelled = 0;
         int found = 0;
         int right = 0;
@@ -52,6 +48,28 @@ class PatternsTest {
         System.out.printf("%d texts: precision %d/%d, recall %d/%d%n", lines.size(), right, found, right, labelled);
         assertThat((double) right / found).isGreaterThan(0.93);
         assertThat((double) right / labelled).isGreaterThan(0.92);
+    }
+
+    /** A text that looks plain is not searched. Each part of a text is tried alone, so that no neighbour gives it away. */
+    @Test
+    void whateverASearchFindsIsMasked() throws IOException {
+        List<String> texts = new ArrayList<>(List.of("tel 5552671", "::1", "a%40example.com", "a\\u0040example.com"));
+        for (String line : labelledTexts()) {
+            texts.add(LABEL.matcher(line).replaceAll("$2"));
+            LABEL.matcher(line).results().forEach(label -> texts.add(label.group(2)));
+        }
+        for (TextMasker each : List.of(masker, new TextMasker(Privacy.defaults(), Masking.NONE.masks()))) {
+            assertThat(texts)
+                    .filteredOn(text -> !each.find(text).isEmpty())
+                    .contains("tel 5552671", "a%40example.com", "a\\u0040example.com")
+                    .noneMatch(text -> each.mask(text).equals(text));
+        }
+    }
+
+    private static List<String> labelledTexts() throws IOException {
+        try (InputStream in = PatternsTest.class.getResourceAsStream("labelled.txt")) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8).lines().toList();
+        }
     }
 
     @Test
