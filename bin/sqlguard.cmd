@@ -16,5 +16,5 @@ if not exist "%JAVA%" (
 )
 set "COMPILER=-XX:TieredStopAtLevel=1 -XX:Tier3LoadFeedback=1000"
 if "%~1"=="serve" set "COMPILER="
-"%JAVA%" -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData %COMPILER% --enable-native-access=ALL-UNNAMED %JAVA_OPTS% -cp "%LIB%\*" dev.sqlguard.cli.Main %*
+"%JAVA%" -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData -XX:SoftRefLRUPolicyMSPerMB=25 %COMPILER% --enable-native-access=ALL-UNNAMED %JAVA_OPTS% -cp "%LIB%\*" dev.sqlguard.cli.Main %*
 exit /b %ERRORLEVEL%

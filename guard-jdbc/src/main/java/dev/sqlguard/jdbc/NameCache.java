@@ -3,6 +3,7 @@ package dev.sqlguard.jdbc;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sqlguard.policy.catalog.SchemaObject;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +16,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NameCache {
     private static final long MOST_BYTES = 32L << 20;
+    /** Mistaken and passing names would otherwise fill the bound, slowly. */
+    private static final Duration UNUSED = Duration.ofMinutes(5);
+
     private static final int BYTES_FOR_A_PART = 120;
 
     /** Shared by all logins, so that the bound does not grow with their number. */
     private static final Cache<Key, Entry> ENTRIES = Caffeine.newBuilder()
             .maximumWeight(MOST_BYTES)
             .weigher(NameCache::bytes)
+            .expireAfterAccess(UNUSED)
             .executor(Runnable::run)
             .build();
 
