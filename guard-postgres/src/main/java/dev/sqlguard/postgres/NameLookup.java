@@ -2,11 +2,11 @@ package dev.sqlguard.postgres;
 
 import dev.sqlguard.jdbc.Queries;
 import dev.sqlguard.jdbc.Session;
-import dev.sqlguard.policy.catalog.ColumnName;
 import dev.sqlguard.policy.catalog.ObjectKind;
 import dev.sqlguard.policy.catalog.ObjectName;
 import dev.sqlguard.policy.catalog.SchemaObject;
 import java.sql.Array;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,42 +54,6 @@ final class NameLookup {
                   SELECT ARRAY[number::text, field::text, part::text] FROM inside WHERE part IS NOT NULL
                   ORDER BY number, field, part)""";
 
-    private static final String IS_COUNTER = "c.relkind = 'S' OR c.oid = 'pg_sequences'::regclass";
-
-    // The columns that own a sequence or name it in their defaults, also by way of a domain, and the same columns
-    // throughout their tables' families, where a mask may stand. pg_sequences shows those of every sequence.
-    private static final String COUNTED = """
-            CASE WHEN %s THEN ARRAY(
-                WITH RECURSIVE users(class, id, number) AS (
-                    SELECT 'pg_class'::regclass::oid, seqrelid, 0 FROM pg_sequence
-                    WHERE seqrelid BETWEEN CASE WHEN c.relkind = 'S' THEN c.oid ELSE 0::oid END
-                                       AND CASE WHEN c.relkind = 'S' THEN c.oid ELSE 4294967295::oid END
-                    UNION
-                    SELECT step.* FROM users, LATERAL (
-                        SELECT refclassid, refobjid, refobjsubid FROM pg_depend
-                        WHERE classid = users.class AND objid = users.id AND users.number = 0 AND deptype IN ('a', 'i')
-                          AND refobjsubid > 0
-                        UNION ALL
-                        SELECT classid, objid, objsubid FROM pg_depend
-                        WHERE refclassid = users.class AND refobjid = users.id AND users.number = 0 AND deptype = 'n'
-                          AND (classid IN ('pg_attrdef'::regclass, 'pg_type'::regclass) OR objsubid > 0)
-                        OFFSET 0) step),
-                family(id, field) AS (
-                    SELECT id, (SELECT attname FROM pg_attribute WHERE attrelid = id AND attnum = number)
-                    FROM users WHERE number > 0
-                    UNION
-                    SELECT unnest(ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = family.id
-                                        UNION ALL SELECT inhrelid FROM pg_inherits WHERE inhparent = family.id)), field
-                    FROM family)
-                SELECT (SELECT ARRAY[(SELECT nspname FROM pg_namespace WHERE oid = relnamespace), relname, field]::text[]
-                        FROM pg_class WHERE oid = id)
-                FROM family WHERE (SELECT relpersistence <> 't' FROM pg_class WHERE oid = id) ORDER BY id, field) END""".formatted(IS_COUNTER);
-
-    // Setting up that query would slow the marks of every name, so a counter's change with any commit instead.
-    private static final String COUNTED_MARK = """
-            CASE WHEN NOT (%s) THEN NULL WHEN pg_is_in_recovery() THEN random()::text
-                 ELSE txid_current_snapshot()::text END""".formatted(IS_COUNTER);
-
     // A body is left out where it would mislead: its names are sought on another search path than the caller's, or a
     // parameter's default calls a function that is not built in. A BEGIN ATOMIC body has no source, and is printed
     // with its names qualified.
@@ -111,7 +74,7 @@ final class NameLookup {
             WITH asked AS (SELECT unnest(?::text[]) AS name)
             SELECT asked.name, n.nspname::text, c.relname::text, %s, %s, %s, %s,
                    columns.names, columns.numbers, columns.usable, columns.expressions,
-                   children.schemas, children.names, ancestors.schemas, ancestors.names, %s, %s, %s
+                   children.schemas, children.names, ancestors.schemas, ancestors.names, %s, %s
             FROM asked,
                  LATERAL (SELECT * FROM pg_class
                           WHERE relname = asked.name::name AND relkind IN ('r', 'p', 'f', 't', 'v', 'm', 'S')
@@ -136,7 +99,7 @@ final class NameLookup {
                           WHERE k.oid = ANY (ARRAY(%s SELECT id FROM above))) ancestors
             UNION ALL
             SELECT name, schema, routine, kind, origin, bool_or(usable), CASE WHEN origin = 'USER' THEN body END,
-                   NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL
+                   NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false
             FROM (SELECT asked.name, n.nspname::text, p.proname::text, %s, %s, %s, %s
                   FROM asked,
                        LATERAL (SELECT * FROM pg_proc p WHERE %s OFFSET 0) p
@@ -151,7 +114,6 @@ final class NameLookup {
                     CatalogSql.VIEW_QUERY,
                     PARTS,
                     CodeRunners.TEST,
-                    COUNTED,
                     CatalogSql.COLUMN_USABLE,
                     ANCESTORS,
                     CatalogSql.ROUTINE_KIND,
@@ -186,7 +148,7 @@ final class NameLookup {
                     CatalogSql.RELATION_USABLE.replace("n.oid", "c.relnamespace"),
                     CatalogSql.VIEW_QUERY,
                     PARTS,
-                    COUNTED_MARK,
+                    Sequences.MARK,
                     CatalogSql.COLUMN_USABLE,
                     ANCESTORS,
                     CatalogSql.ROUTINE_USABLE.replace("n.oid", "p.pronamespace"),
@@ -241,7 +203,7 @@ final class NameLookup {
                             if (row.getBoolean(17)) {
                                 session.codeRunners().add(CatalogSql.name(row, 2));
                             }
-                            return Map.entry(row.getString(1), object(row));
+                            return Map.entry(row.getString(1), object(row, session.connection()));
                         },
                         asked)
                 .stream()
@@ -256,19 +218,19 @@ final class NameLookup {
                 : sql.replace("pg_get_function_sqlbody(p.oid)", "NULL");
     }
 
-    private static SchemaObject object(ResultSet row) throws SQLException {
+    private static SchemaObject object(ResultSet row, Connection connection) throws SQLException {
+        ObjectName name = CatalogSql.name(row, 2);
+        ObjectKind kind = ObjectKind.valueOf(row.getString(4));
         return new SchemaObject(
-                CatalogSql.name(row, 2),
-                ObjectKind.valueOf(row.getString(4)),
+                name,
+                kind,
                 SchemaObject.Origin.valueOf(row.getString(5)),
                 row.getBoolean(6),
                 columns(row),
                 row.getString(7),
                 names(row, 12),
                 names(row, 14),
-                rows(row.getArray(18))
-                        .map(column -> new ColumnName(new ObjectName(column[0], column[1]), column[2]))
-                        .toList());
+                Sequences.counted(connection, name, kind));
     }
 
     private static List<SchemaObject.Column> columns(ResultSet row) throws SQLException {
@@ -295,15 +257,11 @@ final class NameLookup {
 
     /** The rows of {@link #PARTS}, by their column's number. A routine has none. */
     private static Map<String, List<SchemaObject.Part>> parts(@Nullable Array rows) throws SQLException {
-        return rows(rows)
+        return Arrays.stream(rows == null ? new Object[0] : (Object[]) rows.getArray())
+                .map(String[].class::cast)
                 .collect(Collectors.groupingBy(
                         part -> part[0],
                         Collectors.mapping(part -> new SchemaObject.Part(part[1], part[2]), Collectors.toList())));
-    }
-
-    private static Stream<String[]> rows(@Nullable Array rows) throws SQLException {
-        return Arrays.stream(rows == null ? new Object[0] : (Object[]) rows.getArray())
-                .map(String[].class::cast);
     }
 
     /** The names whose schemas are in this column, and whose last parts are in the next. */
