@@ -32,7 +32,7 @@ public final class SideBySide {
     private static final int CALLS_IN_A_TURN = 1000;
     private static final int CLIENTS = 16;
     private static final Duration COLD = Duration.ofSeconds(10);
-    private static final Duration WARMING = Duration.ofSeconds(60);
+    private static final Duration WARMING = Duration.ofSeconds(90);
     private static final Duration TURN = Duration.ofSeconds(3);
 
     private static final String START = "Process start to first result, stdio (ms)";
