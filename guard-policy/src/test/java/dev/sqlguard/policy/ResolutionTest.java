@@ -150,7 +150,13 @@ class ResolutionTest {
                 .contains("Did you mean public.people?");
         assertThat(inPostgres("SELECT p.nmae FROM people p").unknown().get(0).toString())
                 .startsWith("name.unknown_column at 1:8")
-                .contains("Did you mean name?");
+                .contains("Did you mean name?")
+                .doesNotContain("single quotes");
+        assertThat(inPostgres("SELECT 1 FROM people WHERE name = \"Ann\"")
+                        .unknown()
+                        .get(0)
+                        .message())
+                .contains("Text goes in 'single quotes'.");
         assertThat(inPostgres("SELECT 1 FROM hidden_salarie").unknown().get(0).message())
                 .doesNotContain("Did you mean");
         assertThat(inPostgres("SELECT hidden_pa FROM people").unknown().get(0).message())

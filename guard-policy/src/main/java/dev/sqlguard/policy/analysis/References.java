@@ -270,6 +270,11 @@ final class References {
     static String noSuchColumn(Name name, List<String> known, Dialect dialect) {
         return "There is no column " + Objection.shown(name) + " here."
                 + Suggestions.forColumn(name.last().text(), known, dialect)
+                + (dialect == Dialect.POSTGRES
+                                && name.parts().size() == 1
+                                && name.last().quoted()
+                        ? " Text goes in 'single quotes'."
+                        : "")
                 + " describe_table shows a table's columns.";
     }
 

@@ -7,6 +7,7 @@ import dev.sqlguard.policy.lexer.Token;
 import dev.sqlguard.policy.syntax.Identifier;
 import dev.sqlguard.policy.syntax.Script;
 import dev.sqlguard.policy.syntax.Statement;
+import dev.sqlguard.policy.syntax.SyntaxException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class Scripts {
             if (end > start) {
                 Token[] own = Arrays.copyOfRange(tokens, start, end + 1);
                 own[end - start] = Token.of(Token.Kind.END, "", boundary.offset(), boundary.offset());
-                List<Statement> statements = new Statements(new Input(own, dialect, stackLevels)).whole();
+                List<Statement> statements = statements(own, dialect, stackLevels);
                 parts.add(new Script.Part(own[0].offset(), tokens[end - 1].end(), statements));
                 if (Statements.endInForbidden(statements)) {
                     break;
@@ -46,6 +47,14 @@ public final class Scripts {
             start = end + 1;
         }
         return new Script(parts, dialect == Dialect.POSTGRES ? operators(Arrays.asList(tokens)) : List.of());
+    }
+
+    private static List<Statement> statements(Token[] own, Dialect dialect, int stackLevels) {
+        try {
+            return new Statements(new Input(own, dialect, stackLevels)).whole();
+        } catch (SyntaxException error) {
+            throw Habits.explain(error, own, dialect);
+        }
     }
 
     private static List<Identifier> operators(List<Token> tokens) {
