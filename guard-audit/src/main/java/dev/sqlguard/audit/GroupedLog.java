@@ -53,17 +53,22 @@ abstract class GroupedLog implements AuditLog {
 
     @Override
     public long record(Call call, Outcome outcome) throws AuditFailure {
-        return store(Content.of(call, outcome));
+        return store(Content.of(call, outcome), () -> {});
+    }
+
+    @Override
+    public long record(Call call, Outcome outcome, Runnable meanwhile) throws AuditFailure {
+        return store(Content.of(call, outcome), meanwhile);
     }
 
     @Override
     public long record(Event event) throws AuditFailure {
-        return store(Content.of(event));
+        return store(Content.of(event), () -> {});
     }
 
     @Override
     public void append(long callId, Outcome outcome) throws AuditFailure {
-        store(Content.of(callId, Instant.now(), outcome));
+        store(Content.of(callId, Instant.now(), outcome), () -> {});
     }
 
     /** Lets the records that already wait be written, and refuses later ones. */
@@ -77,11 +82,12 @@ abstract class GroupedLog implements AuditLog {
         }
     }
 
-    private long store(Content content) throws AuditFailure {
+    private long store(Content content, Runnable meanwhile) throws AuditFailure {
         Waiting waiting = new Waiting(content, new CompletableFuture<>());
         queue.add(waiting);
         try {
             writer.execute(this::writeGroup);
+            meanwhile.run();
             return confirmation(waiting.id());
         } catch (RejectedExecutionException e) {
             queue.remove(waiting);

@@ -8,6 +8,7 @@ import static dev.sqlguard.audit.Samples.outcome;
 import static dev.sqlguard.audit.Samples.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.sqlguard.core.Caller;
 import dev.sqlguard.core.audit.AuditEntry;
@@ -23,9 +24,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,6 +96,23 @@ class SqliteAuditLogTest {
                     .hasSize(4)
                     .allSatisfy(path -> assertThat(Files.getPosixFilePermissions(path))
                             .isEqualTo(PosixFilePermissions.fromString("rw-------")));
+        }
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aRecordIsWrittenWhileItsCallerDoesOtherWork() throws Exception {
+        try (SqliteAuditLog log = SqliteAuditLog.open(file, key)) {
+            AtomicInteger seen = new AtomicInteger();
+
+            long id = log.record(call("SELECT 1"), outcome(Stage.OK), () -> {
+                while (seen.get() == 0) {
+                    seen.set(assertDoesNotThrow(() -> list(file).size()));
+                }
+            });
+
+            assertThat(seen).hasValue(1);
+            assertThat(list(file)).extracting(AuditEntry::id).containsExactly(id);
         }
     }
 

@@ -14,7 +14,12 @@ record LoggedAudit(AuditLog audit) implements AuditLog {
 
     @Override
     public long record(Call call, Outcome outcome) throws AuditFailure {
-        long id = audit.record(call, outcome);
+        return record(call, outcome, () -> {});
+    }
+
+    @Override
+    public long record(Call call, Outcome outcome, Runnable meanwhile) throws AuditFailure {
+        long id = audit.record(call, outcome, meanwhile);
         LOG.fine(() -> "call " + id + ": " + call.tool() + " on " + call.database() + ", tables " + call.tables());
         log(id, outcome);
         return id;

@@ -14,7 +14,7 @@ public interface Execution extends AutoCloseable {
      */
     void commit() throws ExecutionFailure;
 
-    /** Rolls back unless committed, and cleans or discards the session. Never throws. */
+    /** Rolls back unless committed, and cleans or discards the session. Never throws, and does nothing a second time. */
     @Override
     void close();
 }

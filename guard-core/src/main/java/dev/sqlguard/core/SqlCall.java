@@ -100,6 +100,10 @@ final class SqlCall {
         Output output;
         try (Execution execution = database.executor().run(clearance, cancellation)) {
             output = execution.output();
+            if (isPlainRead(plan, findings)) {
+                trail.returned(output);
+                return trail.done(output, execution);
+            }
             if (writes) {
                 weight = weighing.after(execution);
                 findings.addAll(weight.findings());
@@ -119,12 +123,17 @@ final class SqlCall {
             findings.addAll(weight.notes());
             return consent.hold(findings, weight.changes());
         }
-        trail.returned(output.results().stream()
-                .mapToLong(result -> result.rows().size())
-                .sum());
-        trail.masked(output.masked());
+        trail.returned(output);
         Output shown = Backstops.over(output, database.services().detectors(), cancellation);
         return request.dryRun() ? trail.tried(weighing.rolledBack(shown), findings) : trail.done(shown);
+    }
+
+    /** Whether nothing but the record stands between the output and the answer. A detector would, and is slow. */
+    private boolean isPlainRead(Plan plan, List<Finding> findings) {
+        return plan.effect() == Effect.READ
+                && findings.isEmpty()
+                && !request.dryRun()
+                && database.services().detectors().isEmpty();
     }
 
     /** Commits, unless the findings stand against it or the caller's budget, which then adds one. */

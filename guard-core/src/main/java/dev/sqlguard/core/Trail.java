@@ -7,6 +7,7 @@ import dev.sqlguard.core.audit.Outcome;
 import dev.sqlguard.core.masking.AuditedFindings;
 import dev.sqlguard.core.masking.AuditedText;
 import dev.sqlguard.core.masking.Privacy;
+import dev.sqlguard.core.result.Output;
 import dev.sqlguard.policy.Code;
 import dev.sqlguard.policy.Dialect;
 import dev.sqlguard.policy.Finding;
@@ -97,10 +98,6 @@ final class Trail {
         ruling = withCatalog;
     }
 
-    void masked(Map<String, Long> counts) {
-        masked = counts;
-    }
-
     void arguments(String arguments) {
         sql = arguments;
     }
@@ -110,8 +107,11 @@ final class Trail {
         tables = touched;
     }
 
-    void returned(long rows) {
-        rowsReturned = rows;
+    void returned(Output output) {
+        rowsReturned = output.results().stream()
+                .mapToLong(result -> result.rows().size())
+                .sum();
+        masked = output.masked();
     }
 
     void weighed(Changes measured) {
@@ -164,6 +164,12 @@ final class Trail {
     <T> Answer<T> done(T value) throws AuditFailure {
         write(Outcome.Stage.OK, notes, "");
         return new Answer<>(Status.OK, id, value, notes, null, changes, null);
+    }
+
+    /** Ends a read, whose session is cleaned while its record is on the way to the disk. */
+    Answer<Output> done(Output output, Execution read) throws AuditFailure {
+        write(Outcome.Stage.OK, notes, "", read::close);
+        return new Answer<>(Status.OK, id, output, notes, null, changes, null);
     }
 
     /** Holds or refuses the call. */
@@ -238,6 +244,11 @@ final class Trail {
     }
 
     private void write(Outcome.Stage stage, List<Finding> findings, String error) throws AuditFailure {
+        write(stage, findings, error, () -> {});
+    }
+
+    private void write(Outcome.Stage stage, List<Finding> findings, String error, Runnable meanwhile)
+            throws AuditFailure {
         List<String> codes =
                 findings.stream().map(finding -> finding.code().id()).distinct().toList();
         Outcome outcome = new Outcome(
@@ -256,8 +267,10 @@ final class Trail {
             id = log.record(
                     new Call(
                             start, caller, tool, database, login, recordedSql(), reason, verdict, rulesVersion, tables),
-                    outcome);
+                    outcome,
+                    meanwhile);
         } else {
+            meanwhile.run();
             log.append(id, outcome);
         }
     }

@@ -52,6 +52,8 @@ final class FakeDatabase implements Executor, CatalogSource, Catalog, AuditLog {
             throw failure;
         }
         return new Execution() {
+            private boolean closed;
+
             @Override
             public Output output() {
                 return Output.EMPTY;
@@ -69,7 +71,10 @@ final class FakeDatabase implements Executor, CatalogSource, Catalog, AuditLog {
 
             @Override
             public void close() {
-                events.add("close");
+                if (!closed) {
+                    events.add("close");
+                }
+                closed = true;
             }
         };
     }

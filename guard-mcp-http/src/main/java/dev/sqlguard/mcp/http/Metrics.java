@@ -59,7 +59,12 @@ public final class Metrics {
         return new AuditLog() {
             @Override
             public long record(Call call, Outcome outcome) throws AuditFailure {
-                return counted(outcome, () -> audit.record(call, outcome));
+                return record(call, outcome, () -> {});
+            }
+
+            @Override
+            public long record(Call call, Outcome outcome, Runnable meanwhile) throws AuditFailure {
+                return counted(outcome, () -> audit.record(call, outcome, meanwhile));
             }
 
             @Override
